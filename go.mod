@@ -1,0 +1,3 @@
+module stormplace
+
+go 1.26

@@ -1,0 +1,65 @@
+package placement
+
+// Status is what is known about a plan.
+type Status string
+
+// The statuses.
+const (
+	Optimal    Status = "optimal"    // proven best
+	Feasible   Status = "feasible"   // keeps every rule
+	Infeasible Status = "infeasible" // proven that no plan exists
+	Unknown    Status = "unknown"    // no plan found and nothing proven
+	Invalid    Status = "invalid"    // breaks rules
+)
+
+// Stop is why a method ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	StopDone      Stop = "done"
+	StopGap       Stop = "gap"
+	StopTime      Stop = "time"
+	StopInterrupt Stop = "interrupt"
+)
+
+// Plan is a placement with its figures, as a plan file states it.
+type Plan struct {
+	Method             string   `json:"method,omitempty"`
+	Solver             string   `json:"solver,omitempty"`
+	Status             Status   `json:"status,omitempty"`
+	Stopped            Stop     `json:"stopped,omitempty"`
+	WithoutGPU         int      `json:"withoutGpu"`
+	InterNodeTraffic   float64  `json:"interNodeTraffic"`
+	InterWorkerTraffic float64  `json:"interWorkerTraffic"`
+	Bound              *float64 `json:"bound,omitempty"`
+	Gap                *float64 `json:"gap,omitempty"`
+	Seconds            float64  `json:"seconds"`
+	Seed               uint64   `json:"seed"`
+	Reasons            []string `json:"reasons,omitempty"`
+	Violations         []string `json:"violations,omitempty"`
+	Drained            []string `json:"drained,omitempty"`
+	Workers            []Worker `json:"workers"`
+}
+
+// Valid reports whether the plan places everything and keeps every rule.
+func (p *Plan) Valid() bool { return p.Status == Optimal || p.Status == Feasible }
+
+// Worker is one JVM in a slot of a node. GPUs maps an executor to a device's index on that node.
+type Worker struct {
+	Topology  string         `json:"topology"`
+	Node      string         `json:"node"`
+	Slot      int            `json:"slot"`
+	Executors []string       `json:"executors"`
+	GPUs      map[string]int `json:"gpus,omitempty"`
+}
+
+// Assignment is a plan's workers by index, as algorithms make and read them.
+type Assignment []AssignedWorker
+
+// AssignedWorker is a Worker by index.
+type AssignedWorker struct {
+	Topology, Node, Slot int
+	Executors            []int
+	GPUs                 map[int]int // executor → device
+}

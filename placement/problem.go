@@ -1,0 +1,93 @@
+package placement
+
+import (
+	"math"
+	"sort"
+)
+
+// Tolerance is the share by which a sum may pass its bound, so that decimal loads which fill a
+// node exactly still fit after rounding.
+const Tolerance = 1e-9
+
+// NoCap stands for a cap on a count that the problem does not set.
+const NoCap = math.MaxInt32
+
+// Limit returns the largest sum that keeps the bound.
+func Limit(bound float64) float64 { return bound * (1 + Tolerance) }
+
+// Problem is a valid Spec with its names resolved to indexes and its defaults filled in.
+// Treat it as read-only.
+type Problem struct {
+	Spec       *Spec
+	Resources  []string // sorted; every list of loads or bounds follows this order
+	Nodes      []Node
+	Topologies []Topology
+}
+
+// Node is one machine.
+type Node struct {
+	ID       string
+	Group    int // index in Spec.Nodes
+	Slots    int
+	Capacity []float64 // +Inf for a resource that no node lists
+	GPUs     []GPU
+}
+
+// Topology numbers its executors from 0, component by component.
+type Topology struct {
+	ID                    string
+	Components            []Component
+	Executors             int
+	Workers               int       // exactly min(workers, Executors), or 0 if the plan chooses
+	MaxExecutorsPerWorker int       // at most Executors
+	WorkerCapacity        []float64 // +Inf where unbounded
+	WorkerLoad            []float64
+	Apart                 [][2]int // components
+	MaxSkew               float64
+	MaxWorkersPerNode     int // or NoCap
+	Streams               []Stream
+	Traffic               []Flow
+}
+
+// ComponentOf returns the index of the component that the executor belongs to.
+func (t *Topology) ComponentOf(executor int) int {
+	return sort.Search(len(t.Components), func(c int) bool { return t.Components[c].First > executor }) - 1
+}
+
+// Component is a spout or a bolt, whose executors are First to First+Executors-1.
+type Component struct {
+	ID             string
+	First          int
+	Executors      int
+	Load           []Amount
+	LoadWithoutGPU []Amount // the whole load of an executor that holds no GPU
+	GPU            GPUNeed
+	Nodes          []int // the nodes it may use, ascending; nil means all
+	MaxPerNode     int   // or NoCap
+	MaxPerWorker   int   // or NoCap
+}
+
+// Stream joins two components. It is Spec.Topologies[t].Streams[i] for the same t and i.
+type Stream struct {
+	From, To int
+	Grouping Grouping
+	Routing  Routing
+	Volume   float64 // the rate, times the receivers for the grouping "all"
+}
+
+// Routing says what share of a stream stays in a place that holds the share a of its senders
+// and b of its receivers.
+type Routing int
+
+// The routings.
+const (
+	Uniform       Routing = iota + 1 // a × b
+	NearestFirst                     // min(a, b)
+	FirstReceiver                    // a where receiver 0 is, else 0
+)
+
+// Flow is a measured rate between two executors.
+type Flow struct {
+	From, To int
+	Rate     float64
+}

@@ -1,0 +1,121 @@
+package placement
+
+// Spec is a problem as a file states it. An optional whole number is 0 when absent.
+type Spec struct {
+	Schema      string         `json:"$schema,omitempty"`
+	Description string         `json:"description,omitempty"`
+	Nodes       []NodeSpec     `json:"nodes"`
+	Topologies  []TopologySpec `json:"topologies"`
+}
+
+// NodeSpec is one node, or with Count a group of equal nodes named ID-1 to ID-Count.
+type NodeSpec struct {
+	ID       string             `json:"id"`
+	Count    int                `json:"count,omitempty"`
+	Slots    int                `json:"slots"`
+	Capacity map[string]float64 `json:"capacity,omitempty"`
+	GPUs     []GPU              `json:"gpus,omitempty"`
+	Labels   []string           `json:"labels,omitempty"`
+}
+
+// GPU is one device, which serves up to Power executors.
+type GPU struct {
+	Model string `json:"model,omitempty"`
+	Power int    `json:"power"`
+}
+
+// TopologySpec is a graph of components, with the rules on its workers.
+type TopologySpec struct {
+	ID                    string             `json:"id"`
+	Workers               int                `json:"workers,omitempty"`
+	MaxExecutorsPerWorker int                `json:"maxExecutorsPerWorker,omitempty"`
+	Alpha                 *float64           `json:"alpha,omitempty"`
+	WorkerCapacity        map[string]float64 `json:"workerCapacity,omitempty"`
+	WorkerLoad            map[string]float64 `json:"workerLoad,omitempty"`
+	Apart                 [][2]string        `json:"apart,omitempty"`
+	MaxSkew               *float64           `json:"maxSkew,omitempty"`
+	MaxWorkersPerNode     int                `json:"maxWorkersPerNode,omitempty"`
+	UniformShuffle        bool               `json:"uniformShuffle,omitempty"`
+	Components            []ComponentSpec    `json:"components"`
+	Streams               []StreamSpec       `json:"streams,omitempty"`
+	Traffic               []FlowSpec         `json:"traffic,omitempty"`
+}
+
+// ComponentSpec is a spout or a bolt.
+type ComponentSpec struct {
+	ID             string            `json:"id"`
+	Executors      int               `json:"executors"`
+	Load           map[string]Amount `json:"load,omitempty"`
+	Intensity      Intensity         `json:"intensity,omitempty"`
+	Weight         *float64          `json:"weight,omitempty"`
+	GPU            GPUNeed           `json:"gpu,omitempty"`
+	LoadWithoutGPU map[string]Amount `json:"loadWithoutGpu,omitempty"`
+	Nodes          []string          `json:"nodes,omitempty"`
+	MaxPerNode     int               `json:"maxPerNode,omitempty"`
+	MaxPerWorker   int               `json:"maxPerWorker,omitempty"`
+}
+
+// Amount is what a component's executors take of one resource: List[i] for executor i, or
+// without a list, Each.
+type Amount struct {
+	Each float64
+	List []float64
+}
+
+// Of returns what the executor with this index takes.
+func (a Amount) Of(index int) float64 {
+	if a.List != nil {
+		return a.List[index]
+	}
+	return a.Each
+}
+
+// Intensity says how a component's weight divides between the resources "cpu" and "io".
+type Intensity string
+
+// The intensities.
+const (
+	CPUHeavy Intensity = "cpu"
+	IOHeavy  Intensity = "io"
+	Balanced Intensity = "balanced"
+)
+
+// GPUNeed says whether a component's executors hold a GPU. It is empty when they cannot use one.
+type GPUNeed string
+
+// The GPU needs.
+const (
+	GPURequired  GPUNeed = "required"
+	GPUPreferred GPUNeed = "preferred"
+)
+
+// StreamSpec is what one whole component emits to another.
+type StreamSpec struct {
+	From     string   `json:"from"`
+	To       string   `json:"to"`
+	Grouping Grouping `json:"grouping"`
+	Rate     float64  `json:"rate"`
+}
+
+// Grouping is how Storm picks the receivers of a stream's tuples.
+type Grouping string
+
+// The groupings.
+const (
+	Shuffle        Grouping = "shuffle"
+	LocalOrShuffle Grouping = "localOrShuffle"
+	Fields         Grouping = "fields"
+	PartialKey     Grouping = "partialKey"
+	All            Grouping = "all"
+	Global         Grouping = "global"
+	None           Grouping = "none"
+	Direct         Grouping = "direct"
+	Custom         Grouping = "custom"
+)
+
+// FlowSpec is a measured rate between two executors, each named component/index.
+type FlowSpec struct {
+	From string  `json:"from"`
+	To   string  `json:"to"`
+	Rate float64 `json:"rate"`
+}
