@@ -1,0 +1,140 @@
+package formulate
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// Compile states the problem on counts, with the inter-node traffic as its objective.
+func Compile(problem *placement.Problem) *Model { return compile(problem, nil) }
+
+// CompileNear is Compile with a quota that lets at most maxMoves executors leave their home,
+// which is a node for each topology and executor, or -1 for an executor that has none.
+func CompileNear(problem *placement.Problem, home [][]int, maxMoves int) *Model {
+	m := compile(problem, home)
+	quota := Quota{Name: "stay", Need: -maxMoves, Credits: make([][]Credit, len(m.Kinds))}
+	for node, credits := range m.homeCredits() {
+		quota.Credits[m.KindOf[node]] = credits
+		for _, credit := range credits {
+			quota.Need += credit.Most
+		}
+	}
+	m.Quotas = []Quota{quota}
+	return m
+}
+
+func compile(problem *placement.Problem, home [][]int) *Model {
+	m := &Model{Problem: problem, Supplies: []string{"slots", "GPU power"}, Home: home}
+	var resources []int
+	for r, name := range problem.Resources {
+		if len(problem.Nodes) > 0 && !math.IsInf(problem.Nodes[0].Capacity[r], 1) {
+			resources = append(resources, r)
+			m.Supplies = append(m.Supplies, name)
+		}
+	}
+	m.Topologies = make([]Topology, len(problem.Topologies))
+	for t := range m.Topologies {
+		m.Topologies[t] = compileTopology(&problem.Topologies[t], problem.Resources, resources)
+	}
+	m.groupNodes(resources)
+	m.confineClasses()
+	return m
+}
+
+// groupNodes makes a kind of the nodes that agree in limits, in the components that may use them,
+// and in the executors that are at home there.
+func (m *Model) groupNodes(resources []int) {
+	traits := make([][]byte, len(m.Problem.Nodes))
+	confined := 0
+	for _, topology := range m.Problem.Topologies {
+		for _, component := range topology.Components {
+			confined++
+			for _, node := range component.Nodes {
+				traits[node] = binary.AppendUvarint(traits[node], uint64(confined))
+			}
+		}
+	}
+	for node, credits := range m.homeCredits() {
+		traits[node] = append(traits[node], 0)
+		for _, credit := range credits {
+			for _, n := range []int{credit.Topology, credit.Group, credit.Most} {
+				traits[node] = binary.AppendUvarint(traits[node], uint64(n))
+			}
+		}
+	}
+	m.KindOf = make([]int, len(traits))
+	known := map[string]int{}
+	for n, node := range m.Problem.Nodes {
+		limit := []float64{SlotSupply: float64(node.Slots), GPUSupply: 0}
+		for _, device := range node.GPUs {
+			limit[GPUSupply] += float64(device.Power)
+		}
+		for _, r := range resources {
+			limit = append(limit, placement.Limit(node.Capacity[r]))
+		}
+		key := string(appendFloats(traits[n], limit))
+		kind, found := known[key]
+		if !found {
+			kind = len(m.Kinds)
+			known[key] = kind
+			m.Kinds = append(m.Kinds, Kind{Limit: limit})
+		}
+		m.KindOf[n] = kind
+		m.Kinds[kind].Nodes = append(m.Kinds[kind].Nodes, n)
+	}
+}
+
+func appendFloats(key []byte, values []float64) []byte {
+	for _, value := range values {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(value))
+	}
+	return key
+}
+
+// homeCredits counts, for each node, the executors of each demand that are at home there.
+func (m *Model) homeCredits() [][]Credit {
+	credits := make([][]Credit, len(m.Problem.Nodes))
+	for t, home := range m.Home {
+		for _, demand := range m.Topologies[t].Demands {
+			for _, executor := range demand.Executors {
+				node := home[executor]
+				if node < 0 {
+					continue
+				}
+				here := credits[node]
+				if last := len(here) - 1; last >= 0 && here[last].Topology == t && here[last].Group == demand.Group {
+					here[last].Most++
+				} else {
+					credits[node] = append(here, Credit{t, demand.Group, 1})
+				}
+			}
+		}
+	}
+	return credits
+}
+
+// confineClasses restates each component's allowed nodes as kinds.
+func (m *Model) confineClasses() {
+	for t, topology := range m.Problem.Topologies {
+		kinds := make([][]int, len(topology.Components))
+		for c, component := range topology.Components {
+			if component.Nodes == nil {
+				continue
+			}
+			allowed := make([]int, len(component.Nodes))
+			for i, node := range component.Nodes {
+				allowed[i] = m.KindOf[node]
+			}
+			slices.Sort(allowed)
+			kinds[c] = slices.Clone(slices.Compact(allowed))
+		}
+		compiled := &m.Topologies[t]
+		for c := range compiled.Classes {
+			class := &compiled.Classes[c]
+			class.Kinds = kinds[compiled.Demands[class.Demand].Component]
+		}
+	}
+}

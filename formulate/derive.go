@@ -1,0 +1,126 @@
+package formulate
+
+import (
+	"slices"
+
+	"stormplace/placement"
+)
+
+// copyTopologies returns a model whose topologies can be edited without touching the original.
+func (m *Model) copyTopologies() *Model {
+	derived := *m
+	derived.Topologies = slices.Clone(m.Topologies)
+	return &derived
+}
+
+// Restrict returns the model of placing again, on the given nodes alone, what the layout puts
+// there. Its node i is nodes[i]; kinds, topologies and classes keep their numbers.
+func (m *Model) Restrict(layout Layout, nodes []int) (*Model, Layout) {
+	part := m.copyTopologies()
+	part.Kinds, part.KindOf = make([]Kind, len(m.Kinds)), make([]int, len(nodes))
+	for k := range part.Kinds {
+		part.Kinds[k].Limit = m.Kinds[k].Limit
+	}
+	patterns := make(Layout, len(nodes))
+	for i, node := range nodes {
+		kind := m.KindOf[node]
+		patterns[i], part.KindOf[i] = layout[node], kind
+		part.Kinds[kind].Nodes = append(part.Kinds[kind].Nodes, i)
+	}
+	for t, held := range m.holding(patterns) {
+		part.Topologies[t].ask(held)
+	}
+	part.Quotas = slices.Clone(m.Quotas)
+	for q := range part.Quotas {
+		quota := &part.Quotas[q]
+		quota.Need += part.Surplus(quota, patterns) - m.Surplus(&m.Quotas[q], layout)
+	}
+	return part, patterns
+}
+
+func (t *Topology) ask(wanted total) {
+	t.Demands = slices.Clone(t.Demands)
+	for d, count := range wanted.demands {
+		t.Demands[d].Count = count
+	}
+	if t.Workers > 0 {
+		t.Workers = wanted.workers
+	}
+}
+
+// Alone returns the model of one topology with all nodes to itself and no quotas. Its optimum
+// bounds that topology's share of this model's.
+func (m *Model) Alone(topology int) *Model {
+	alone := m.copyTopologies()
+	alone.Quotas = nil
+	for t, nothing := range m.holding(nil) {
+		if t != topology {
+			alone.Topologies[t].ask(nothing)
+		}
+	}
+	return alone
+}
+
+// MissedGPUs counts the executors of a layout that prefer a GPU and hold none.
+func (m *Model) MissedGPUs(layout Layout) int {
+	missed := 0
+	for _, pattern := range layout {
+		for _, piece := range pattern {
+			for _, count := range piece.Counts {
+				if m.Topologies[piece.Topology].Classes[count.Class].MissesGPU {
+					missed += count.N
+				}
+			}
+		}
+	}
+	return missed
+}
+
+// PreferringGPUs counts the executors that prefer a GPU.
+func (m *Model) PreferringGPUs() int {
+	preferring := 0
+	for _, t := range m.Topologies {
+		for _, class := range t.Classes {
+			if class.MissesGPU {
+				preferring += t.Demands[class.Demand].Count
+			}
+		}
+	}
+	return preferring
+}
+
+// CountingMissedGPUs returns the model whose objective is [Model.MissedGPUs] and not traffic.
+func (m *Model) CountingMissedGPUs() *Model {
+	counting := m.copyTopologies()
+	for i := range counting.Topologies {
+		t := &counting.Topologies[i]
+		t.Links, t.Classes, t.Groups = nil, slices.Clone(t.Classes), slices.Clone(t.Groups)
+		for g := range t.Groups {
+			t.Groups[g].Sends, t.Groups[g].Gets = nil, nil
+		}
+		for c := range t.Classes {
+			if t.Classes[c].MissesGPU {
+				t.Classes[c].Cost = 1
+			}
+		}
+	}
+	return counting
+}
+
+// WithMissedGPUs returns the model with a quota that lets at most this many executors miss a GPU.
+func (m *Model) WithMissedGPUs(most int) *Model {
+	var credits []Credit
+	for i, t := range m.Topologies {
+		for _, class := range t.Classes {
+			if class.MissesGPU {
+				holders := t.Groups[t.Demands[class.Demand].Group].Classes[0]
+				credits = append(credits, Credit{i, holders, placement.NoCap})
+			}
+		}
+	}
+	limited := *m
+	limited.Quotas = append(slices.Clone(m.Quotas), Quota{
+		Name: "gpu", Need: m.PreferringGPUs() - most, Credits: slices.Repeat([][]Credit{credits}, len(m.Kinds)),
+	})
+	return &limited
+}

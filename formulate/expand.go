@@ -1,0 +1,144 @@
+package formulate
+
+import (
+	"slices"
+
+	"stormplace/placement"
+)
+
+// Worker is one worker's content, on counts.
+type Worker struct {
+	Node, Topology int
+	Counts         []Count
+}
+
+// Pack divides each piece of a layout that fits among its workers, without regard to traffic.
+func (m *Model) Pack(layout Layout) []Worker {
+	var packer Packer
+	var workers []Worker
+	for node, pattern := range layout {
+		for _, piece := range pattern {
+			for _, counts := range packer.Pack(&m.Topologies[piece.Topology], piece.Counts, piece.Workers) {
+				workers = append(workers, Worker{node, piece.Topology, counts})
+			}
+		}
+	}
+	return workers
+}
+
+// Expand names the executors behind the counts, and deals out slots and devices in order. If the
+// model has a Home, as many executors stay there as the counts allow.
+func (m *Model) Expand(workers []Worker) placement.Assignment {
+	dealers := make([]dealer, len(m.Topologies))
+	for t := range dealers {
+		dealers[t] = m.newDealer(t, workers)
+	}
+	slots, power := make([]int, len(m.KindOf)), make([]int, len(m.KindOf))
+	assignment := make(placement.Assignment, len(workers))
+	for w, worker := range workers {
+		assigned := placement.AssignedWorker{Topology: worker.Topology, Node: worker.Node, Slot: slots[worker.Node]}
+		slots[worker.Node]++
+		for _, count := range worker.Counts {
+			class := &m.Topologies[worker.Topology].Classes[count.Class]
+			for range count.N {
+				executor := dealers[worker.Topology].deal(class.Demand, worker.Node)
+				assigned.Executors = append(assigned.Executors, executor)
+				if class.Use[GPUSupply] == 0 {
+					continue
+				}
+				if assigned.GPUs == nil {
+					assigned.GPUs = map[int]int{}
+				}
+				assigned.GPUs[executor] = deviceOf(m.Problem.Nodes[worker.Node].GPUs, power[worker.Node])
+				power[worker.Node]++
+			}
+		}
+		slices.Sort(assigned.Executors)
+		assignment[w] = assigned
+	}
+	return assignment
+}
+
+// deviceOf finds the device behind a unit of a node's pooled power.
+func deviceOf(devices []placement.GPU, unit int) int {
+	return slices.IndexFunc(devices, func(device placement.GPU) bool {
+		unit -= device.Power
+		return unit < 0
+	})
+}
+
+// dealer hands out one topology's executors.
+type dealer struct {
+	staying map[seat][]int
+	moving  [][]int // by demand
+}
+
+type seat struct{ demand, node int }
+
+func (m *Model) newDealer(topology int, workers []Worker) dealer {
+	t := &m.Topologies[topology]
+	d := dealer{moving: make([][]int, len(t.Demands))}
+	if m.Home == nil {
+		for i, demand := range t.Demands {
+			d.moving[i] = demand.Executors
+		}
+		return d
+	}
+	seats := map[seat]int{}
+	for _, worker := range workers {
+		if worker.Topology == topology {
+			for _, count := range worker.Counts {
+				seats[seat{t.Classes[count.Class].Demand, worker.Node}] += count.N
+			}
+		}
+	}
+	d.staying = map[seat][]int{}
+	for i, demand := range t.Demands {
+		for _, executor := range demand.Executors {
+			if home := (seat{i, m.Home[topology][executor]}); len(d.staying[home]) < seats[home] {
+				d.staying[home] = append(d.staying[home], executor)
+			} else {
+				d.moving[i] = append(d.moving[i], executor)
+			}
+		}
+	}
+	return d
+}
+
+func (d *dealer) deal(demand, node int) int {
+	if staying := d.staying[seat{demand, node}]; len(staying) > 0 {
+		d.staying[seat{demand, node}] = staying[1:]
+		return staying[0]
+	}
+	executor := d.moving[demand][0]
+	d.moving[demand] = d.moving[demand][1:]
+	return executor
+}
+
+// Collapse counts what a valid assignment puts on each node.
+func (m *Model) Collapse(assignment placement.Assignment) Layout {
+	demandOf := make([][]int, len(m.Topologies))
+	for t := range m.Topologies {
+		demandOf[t] = make([]int, m.Problem.Topologies[t].Executors)
+		for d, demand := range m.Topologies[t].Demands {
+			for _, executor := range demand.Executors {
+				demandOf[t][executor] = d
+			}
+		}
+	}
+	layout := make(Layout, len(m.KindOf))
+	for _, worker := range assignment {
+		t := &m.Topologies[worker.Topology]
+		piece := Piece{Topology: worker.Topology, Workers: 1}
+		for _, executor := range worker.Executors {
+			classes := t.Groups[t.Demands[demandOf[worker.Topology][executor]].Group].Classes
+			class := classes[len(classes)-1]
+			if _, holds := worker.GPUs[executor]; holds {
+				class = classes[0]
+			}
+			piece.Counts = append(piece.Counts, Count{class, 1})
+		}
+		layout[worker.Node] = layout[worker.Node].With(piece)
+	}
+	return layout
+}

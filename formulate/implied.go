@@ -1,0 +1,70 @@
+package formulate
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// maxRounding is the most equal items to a worker for which weights are rounded.
+	maxRounding = 8
+	// maxImpliedClasses keeps the quadratic search for implied rows to topologies where it pays.
+	maxImpliedClasses = 256
+	// roundingSlack keeps a rounded weight valid when the division before it is a last bit too high.
+	roundingSlack = 1e-13
+)
+
+// impliedRows derives rows that every worker keeps, from dual feasible functions of each row's
+// weights (Fekete and Schepers, doi 10.1007/s101070100243). They say what a sum of weights does
+// not, such as that two executors of 60% of the heap need two workers.
+func impliedRows(t *Topology) []WorkerRow {
+	if len(t.Classes) > maxImpliedClasses {
+		return nil
+	}
+	rows := slices.Clone(t.WorkerRows)
+	for _, row := range t.WorkerRows[1:] {
+		if row.Limit == 0 {
+			continue
+		}
+		derive := func(limit float64, of func(share float64) float64) {
+			derived := WorkerRow{Name: row.Name, Limit: limit, Weight: make([]float64, len(row.Weight))}
+			for class, weight := range row.Weight {
+				derived.Weight[class] = of(min(1, weight/row.Limit*(1-roundingSlack)))
+			}
+			if !slices.ContainsFunc(rows, derived.weakerThan) {
+				rows = append(rows, derived)
+			}
+		}
+		for k := 1.0; k <= maxRounding; k++ {
+			if slices.ContainsFunc(row.Weight, func(w float64) bool { return math.Floor(row.Limit/w) == k }) {
+				derive(k, func(share float64) float64 { return max(0, math.Ceil(share*(k+1))-1) })
+			}
+		}
+		for _, weight := range row.Weight {
+			if small := weight / row.Limit * (1 - 2*roundingSlack); small > 0 && small <= 0.5 {
+				derive(1, func(share float64) float64 { return roundOutwards(share, small) })
+			}
+		}
+	}
+	return rows[len(t.WorkerRows):]
+}
+
+// roundOutwards ignores shares below small, and gives a whole worker to a share that leaves less.
+func roundOutwards(share, small float64) float64 {
+	switch {
+	case share < small:
+		return 0
+	case share > 1-small:
+		return 1
+	}
+	return share
+}
+
+func (r WorkerRow) weakerThan(other WorkerRow) bool {
+	for class, weight := range r.Weight {
+		if weight*other.Limit > other.Weight[class]*r.Limit {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,203 @@
+// Package formulate turns a problem's rules into data that algorithms read without naming a rule.
+//
+// Interchangeable executors form a [Class] and interchangeable nodes a [Kind], so algorithms work
+// on counts: a [Pattern] is one node's whole content, and a [Layout] has one for each node.
+// [Compile] builds the [Model], and [Model.Expand] turns a layout back into executors and slots.
+package formulate
+
+import (
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// Model is a problem on counts. It is read-only and safe for concurrent use.
+type Model struct {
+	Problem    *placement.Problem
+	Supplies   []string // what topologies share on a node: slots, GPU power, then resources
+	Kinds      []Kind
+	KindOf     []int // by node
+	Topologies []Topology
+	Quotas     []Quota
+	Home       [][]int // see [Model.Expand]; nil without a current plan
+}
+
+// The supplies that every model has.
+const (
+	SlotSupply = iota
+	GPUSupply
+	firstResourceSupply
+)
+
+// Kind is a set of nodes that no rule tells apart.
+type Kind struct {
+	Nodes []int
+	Limit []float64 // by supply, tolerance included
+}
+
+// Topology holds the classes of one topology and all that is particular to them.
+type Topology struct {
+	Classes []Class
+	Demands []Demand
+	Groups  []Group // group c is class c alone; groups of several classes follow
+	Links   []Link
+
+	Workers    int       // the exact number, or 0 if the plan chooses
+	MaxWorkers int       // on one node
+	WorkerUse  []float64 // by supply, for each worker
+	NodeCaps   []Cap
+	WorkerRows []WorkerRow // the first caps the number of executors
+	Implied    []WorkerRow // follow from the rules on workers, and bound their number more tightly
+	Mixes      []Mix
+}
+
+// Class is a set of executors that no rule and no link tells apart. Executors that prefer a GPU
+// make two classes of one demand: those that hold one, and those that do not.
+type Class struct {
+	Demand    int
+	Use       []float64 // by supply
+	Cost      float64   // for each executor, beside the cost of links
+	MissesGPU bool
+	Kinds     []int // where it may run, ascending; nil means anywhere
+	Groups    []int // the groups that count it, its own first
+}
+
+// Allowed reports whether the class may run on nodes of the kind.
+func (c *Class) Allowed(kind int) bool {
+	if c.Kinds == nil {
+		return true
+	}
+	_, found := slices.BinarySearch(c.Kinds, kind)
+	return found
+}
+
+// Demand asks that the group's counts add up to Count over all nodes.
+type Demand struct {
+	Group     int
+	Count     int
+	Component int
+	Executors []int
+}
+
+// Group is a set of classes whose counts are added: a component, or a part of one.
+type Group struct {
+	Classes []int
+	Size    int   // executors in the whole topology
+	Sends   []int // links from it
+	Gets    []int // links to it
+}
+
+// Link is traffic between two groups, which may overlap.
+type Link struct {
+	From, To         int
+	Senders, Getters float64 // the sizes of the two groups
+	Volume           float64
+	NearestFirst     bool // a place keeps min(a, b) of the volume, not a × b
+}
+
+// Leaving is the traffic that leaves a place with these counts of the link's two groups.
+func (l *Link) Leaving(from, to int) float64 {
+	if l.NearestFirst {
+		return l.PairRate() * max(0, float64(from)*l.Getters-float64(to)*l.Senders)
+	}
+	return l.PairRate() * float64(from) * (l.Getters - float64(to))
+}
+
+// PairRate is the volume for each pair of a sender and a receiver.
+func (l *Link) PairRate() float64 { return l.Volume / (l.Senders * l.Getters) }
+
+// Cap bounds a group's count on each node.
+type Cap struct{ Group, Most int }
+
+// WorkerRow bounds a weighted sum of the counts in each worker.
+type WorkerRow struct {
+	Name   string
+	Weight []float64 // by class
+	Limit  float64   // tolerance included
+}
+
+// Mix limits how many of group A may share a worker with group B: where B is present,
+// count(A) ≤ Ratio × count(B). Components that stay apart have the ratio 0.
+type Mix struct {
+	A, B  int
+	Ratio float64
+}
+
+// Holds reports whether a worker may hold these counts of the two groups.
+func (m Mix) Holds(a, b int) bool { return b == 0 || float64(a) <= m.Ratio*float64(b) }
+
+// Quota asks that the nodes earn at least Need credits together. Executors that hold a preferred
+// GPU make one quota, and executors that stay where they are another.
+type Quota struct {
+	Name    string
+	Need    int
+	Credits [][]Credit // by kind, in order of topology
+}
+
+// Credit is earned by each executor of a group on a node, up to Most.
+type Credit struct{ Topology, Group, Most int }
+
+// Earned is what a node of the kind earns by holding the pattern.
+func (m *Model) Earned(quota *Quota, kind int, pattern Pattern) int {
+	earned := 0
+	for _, credit := range quota.Credits[kind] {
+		if piece := pattern.Piece(credit.Topology); piece != nil {
+			earned += min(credit.Most, m.Topologies[credit.Topology].Count(credit.Group, piece.Counts))
+		}
+	}
+	return earned
+}
+
+// Executors is how many of the topology's executors the model places.
+func (t *Topology) Executors() int {
+	total := 0
+	for _, demand := range t.Demands {
+		total += demand.Count
+	}
+	return total
+}
+
+// Most bounds how many of a class a node of the kind can hold.
+func (m *Model) Most(topology, class, kind int) int {
+	t := &m.Topologies[topology]
+	c := &t.Classes[class]
+	workers := m.MostWorkers(topology, kind)
+	if workers == 0 || !c.Allowed(kind) {
+		return 0
+	}
+	most := t.Demands[c.Demand].Count
+	for s, limit := range m.Kinds[kind].Limit {
+		most = min(most, Times(c.Use[s], limit, t.WorkerUse[s]))
+	}
+	for _, row := range t.WorkerRows {
+		most = min(most, workers*Times(row.Weight[class], row.Limit, 0))
+	}
+	for _, limit := range t.NodeCaps {
+		if slices.Contains(c.Groups, limit.Group) {
+			most = min(most, limit.Most)
+		}
+	}
+	return most
+}
+
+// MostWorkers bounds how many workers of a topology a node of the kind can hold.
+func (m *Model) MostWorkers(topology, kind int) int {
+	t := &m.Topologies[topology]
+	most := t.MaxWorkers
+	for s, limit := range m.Kinds[kind].Limit {
+		most = min(most, Times(t.WorkerUse[s], limit, 0))
+	}
+	return most
+}
+
+// Times is how many items of a size fit within a limit beside what is used, up to NoCap.
+func Times(size, limit, used float64) int {
+	switch {
+	case used+size > limit:
+		return 0
+	case size == 0:
+		return placement.NoCap
+	}
+	return max(1, int(math.Min((limit-used)/size, placement.NoCap)))
+}

@@ -1,0 +1,93 @@
+package formulate
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// exactPacking searches all ways to fill one worker after another. Each worker takes one of the
+// largest executors left, since some worker must.
+type exactPacking struct {
+	*Packer
+	maximal bool           // without mixes, a worker with room to spare need not be tried
+	failed  map[string]int // the most workers that the executors left are known not to pack into
+	packed  [][]Count
+}
+
+func (p *Packer) searchExactly(t *Topology, counts []Count, workers int) ([][]Count, Verdict) {
+	p.start(t, counts)
+	p.steps = packSteps
+	search := exactPacking{Packer: p, maximal: len(t.Mixes) == 0, failed: map[string]int{}}
+	switch {
+	case search.packRest(workers):
+		return search.packed, Yes
+	case p.steps < 0:
+		return nil, Undecided
+	}
+	return nil, No
+}
+
+func (s *exactPacking) packRest(workers int) bool {
+	var rest []Count
+	var key []byte
+	for _, it := range s.items {
+		key = binary.AppendUvarint(key, uint64(it.left))
+		if it.left > 0 {
+			rest = append(rest, Count{it.class, it.left})
+		}
+	}
+	if len(rest) == 0 {
+		return true
+	}
+	s.steps -= len(s.items)
+	if workers <= s.failed[string(key)] || s.topology.LeastWorkers(rest) > workers {
+		return false
+	}
+	if s.fill(s.firstLeft(0), nil, make([]float64, len(s.used)), workers) {
+		return true
+	}
+	s.failed[string(key)] = workers
+	return false
+}
+
+// fill tries every count of item i and the later ones, beside what the worker has taken.
+func (s *exactPacking) fill(i int, taken []Count, used []float64, workers int) bool {
+	if s.steps--; s.steps < 0 {
+		return false
+	}
+	if i == len(s.items) {
+		return s.finish(taken, used, workers)
+	}
+	it := &s.items[i]
+	after := make([]float64, len(used))
+	for n := s.room(*it, used); n > 0; n-- {
+		for r := range after {
+			after[r] = used[r] + s.topology.WorkerRows[r].Weight[it.class]*float64(n)
+		}
+		it.left -= n
+		found := s.fill(s.firstLeft(i+1), append(taken, Count{it.class, n}), after, workers)
+		it.left += n
+		if found || s.steps < 0 {
+			return found
+		}
+	}
+	return len(taken) > 0 && s.fill(s.firstLeft(i+1), taken, used, workers)
+}
+
+func (s *exactPacking) finish(taken []Count, used []float64, workers int) bool {
+	if s.maximal && slices.ContainsFunc(s.items, func(it item) bool { return s.room(it, used) > 0 }) {
+		return false
+	}
+	for _, count := range taken {
+		s.countIn(count.Class, count.N)
+	}
+	valid := s.mixesHold()
+	for _, count := range taken {
+		s.countIn(count.Class, -count.N)
+	}
+	if !valid || !s.packRest(workers-1) {
+		return false
+	}
+	s.packed = append(s.packed, slices.Clone(taken))
+	return true
+}

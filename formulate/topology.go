@@ -1,0 +1,242 @@
+package formulate
+
+import (
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// topologyCompiler holds what is only needed while one topology is compiled.
+type topologyCompiler struct {
+	Topology
+	source        *placement.Topology
+	nodeResources []int       // the resource behind each supply after the GPUs
+	loads         [][]float64 // by class and resource
+	demandOf      []int       // by executor
+	groupOf       []int       // by component
+	linkAt        map[linkEnds]int
+}
+
+type linkEnds struct {
+	low, high    int
+	nearestFirst bool
+}
+
+func compileTopology(source *placement.Topology, resourceNames []string, nodeResources []int) Topology {
+	c := topologyCompiler{source: source, nodeResources: nodeResources, linkAt: map[linkEnds]int{}}
+	c.splitComponents()
+	c.makeGroups()
+	c.linkGroups()
+	c.addWorkerRules(resourceNames)
+	c.Implied = impliedRows(&c.Topology)
+	return c.Topology
+}
+
+// splitComponents makes a demand of each component's executors that have equal loads. An executor
+// that traffic names is a demand of its own.
+func (c *topologyCompiler) splitComponents() {
+	named := make([]bool, c.source.Executors)
+	for _, flow := range c.source.Traffic {
+		if flow.Rate > 0 && flow.From != flow.To {
+			named[flow.From], named[flow.To] = true, true
+		}
+	}
+	for _, stream := range c.source.Streams {
+		if stream.Routing == placement.FirstReceiver && stream.Volume > 0 {
+			named[c.source.Components[stream.To].First] = true
+		}
+	}
+	c.demandOf = make([]int, c.source.Executors)
+	var key []byte
+	var load, loadWithoutGPU []float64
+	for i := range c.source.Components {
+		component := &c.source.Components[i]
+		known := map[string]int{}
+		for index := range component.Executors {
+			executor := component.First + index
+			load = loadOf(load[:0], component.Load, index)
+			loadWithoutGPU = loadOf(loadWithoutGPU[:0], component.LoadWithoutGPU, index)
+			key = appendFloats(appendFloats(key[:0], load), loadWithoutGPU)
+			d, found := known[string(key)]
+			if !found || named[executor] {
+				d = len(c.Demands)
+				c.Demands = append(c.Demands, Demand{Component: i})
+				c.addClass(load, component.GPU != "", false)
+				if component.GPU == placement.GPUPreferred {
+					c.addClass(loadWithoutGPU, false, true)
+				}
+				if !named[executor] {
+					known[string(key)] = d
+				}
+			}
+			c.demandOf[executor] = d
+			c.Demands[d].Count++
+			c.Demands[d].Executors = append(c.Demands[d].Executors, executor)
+		}
+	}
+}
+
+func loadOf(load []float64, amounts []placement.Amount, index int) []float64 {
+	for _, amount := range amounts {
+		load = append(load, amount.Of(index))
+	}
+	return load
+}
+
+func (c *topologyCompiler) addClass(load []float64, holdsGPU, missesGPU bool) {
+	class := Class{Demand: len(c.Demands) - 1, Use: c.supplyUse(load), MissesGPU: missesGPU}
+	if holdsGPU {
+		class.Use[GPUSupply] = 1
+	}
+	c.Classes = append(c.Classes, class)
+	c.loads = append(c.loads, slices.Clone(load))
+}
+
+func (c *topologyCompiler) supplyUse(load []float64) []float64 {
+	use := make([]float64, firstResourceSupply+len(c.nodeResources))
+	for i, r := range c.nodeResources {
+		use[firstResourceSupply+i] = load[r]
+	}
+	return use
+}
+
+// makeGroups gives each class, demand and component a group, sharing one where they coincide.
+func (c *topologyCompiler) makeGroups() {
+	ofDemand := make([][]int, len(c.Demands))
+	ofComponent := make([][]int, len(c.source.Components))
+	for i, class := range c.Classes {
+		demand := c.Demands[class.Demand]
+		c.addGroup([]int{i}, demand.Count)
+		ofDemand[class.Demand] = append(ofDemand[class.Demand], i)
+		ofComponent[demand.Component] = append(ofComponent[demand.Component], i)
+	}
+	for d, classes := range ofDemand {
+		c.Demands[d].Group = classes[0]
+		if len(classes) > 1 {
+			c.Demands[d].Group = c.addGroup(classes, c.Demands[d].Count)
+		}
+	}
+	for i, classes := range ofComponent {
+		size, first := c.source.Components[i].Executors, c.Demands[c.Classes[classes[0]].Demand]
+		group := first.Group
+		if first.Count < size {
+			group = c.addGroup(classes, size)
+		}
+		c.groupOf = append(c.groupOf, group)
+	}
+}
+
+func (c *topologyCompiler) addGroup(classes []int, size int) int {
+	for _, class := range classes {
+		c.Classes[class].Groups = append(c.Classes[class].Groups, len(c.Groups))
+	}
+	c.Groups = append(c.Groups, Group{Classes: classes, Size: size})
+	return len(c.Groups) - 1
+}
+
+func (c *topologyCompiler) linkGroups() {
+	executorGroup := func(executor int) int { return c.Demands[c.demandOf[executor]].Group }
+	for _, stream := range c.source.Streams {
+		to := c.groupOf[stream.To]
+		if stream.Routing == placement.FirstReceiver {
+			to = executorGroup(c.source.Components[stream.To].First)
+		}
+		c.addLink(c.groupOf[stream.From], to, stream.Volume, stream.Routing == placement.NearestFirst)
+	}
+	for _, flow := range c.source.Traffic {
+		if flow.From != flow.To {
+			c.addLink(executorGroup(flow.From), executorGroup(flow.To), flow.Rate, false)
+		}
+	}
+}
+
+// addLink merges parallel and opposite links, which cost the same once summed over all nodes.
+func (c *topologyCompiler) addLink(from, to int, volume float64, nearestFirst bool) {
+	senders, getters := c.Groups[from].Size, c.Groups[to].Size
+	if volume == 0 || from == to && (nearestFirst || senders == 1) {
+		return
+	}
+	ends := linkEnds{min(from, to), max(from, to), nearestFirst && senders*getters > 1}
+	l, found := c.linkAt[ends]
+	if !found {
+		l = len(c.Links)
+		c.linkAt[ends] = l
+		c.Links = append(c.Links, Link{
+			From: from, To: to, Senders: float64(senders), Getters: float64(getters), NearestFirst: ends.nearestFirst,
+		})
+		c.Groups[from].Sends = append(c.Groups[from].Sends, l)
+		c.Groups[to].Gets = append(c.Groups[to].Gets, l)
+	}
+	c.Links[l].Volume += volume
+}
+
+func (c *topologyCompiler) addWorkerRules(resourceNames []string) {
+	source := c.source
+	c.Workers = source.Workers
+	c.MaxWorkers = min(source.MaxWorkersPerNode, source.Executors)
+	if c.Workers > 0 {
+		c.MaxWorkers = min(c.MaxWorkers, c.Workers)
+	}
+	c.WorkerUse = c.supplyUse(source.WorkerLoad)
+	c.WorkerUse[SlotSupply] = 1
+
+	c.addWorkerRow("executors", float64(source.MaxExecutorsPerWorker), func(int) float64 { return 1 })
+	for r, bound := range source.WorkerCapacity {
+		if !math.IsInf(bound, 1) {
+			c.addWorkerRow(resourceNames[r], placement.Limit(bound), func(class int) float64 { return c.loads[class][r] })
+		}
+	}
+	perWorker := make([]int, len(source.Components))
+	for i, component := range source.Components {
+		perWorker[i] = component.MaxPerWorker
+		if component.MaxPerNode < component.Executors {
+			c.NodeCaps = append(c.NodeCaps, Cap{c.groupOf[i], component.MaxPerNode})
+		}
+	}
+	for _, pair := range source.Apart {
+		if pair[0] == pair[1] {
+			perWorker[pair[0]] = 1
+		} else {
+			c.addMix(Mix{A: c.groupOf[pair[0]], B: c.groupOf[pair[1]]})
+		}
+	}
+	for i, component := range source.Components {
+		if perWorker[i] < component.Executors {
+			c.addWorkerRow(component.ID, float64(perWorker[i]), func(class int) float64 { return c.member(class, c.groupOf[i]) })
+		}
+	}
+	for _, stream := range source.Streams {
+		if stream.Grouping == placement.LocalOrShuffle && stream.Volume > 0 {
+			a, b := c.groupOf[stream.From], c.groupOf[stream.To]
+			c.addMix(Mix{a, b, placement.Limit(source.MaxSkew) * float64(c.Groups[a].Size) / float64(c.Groups[b].Size)})
+		}
+	}
+}
+
+func (c *topologyCompiler) addWorkerRow(name string, limit float64, weight func(class int) float64) {
+	row := WorkerRow{Name: name, Limit: limit, Weight: make([]float64, len(c.Classes))}
+	for class := range row.Weight {
+		row.Weight[class] = weight(class)
+	}
+	c.WorkerRows = append(c.WorkerRows, row)
+}
+
+// addMix leaves out a mix that no worker can break.
+func (c *topologyCompiler) addMix(mix Mix) {
+	worst := c.Groups[mix.A].Size
+	if mix.A == mix.B {
+		worst = 1
+	}
+	if !mix.Holds(worst, 1) {
+		c.Mixes = append(c.Mixes, mix)
+	}
+}
+
+// member is 1 if the group counts the class, else 0.
+func (t *Topology) member(class, group int) float64 {
+	if slices.Contains(t.Classes[class].Groups, group) {
+		return 1
+	}
+	return 0
+}
