@@ -23,8 +23,14 @@ const (
 	StopInterrupt Stop = "interrupt"
 )
 
+// PlanFormatVersion rises when a plan file changes so that an older reader would misread it.
+const PlanFormatVersion = 1
+
 // Plan is a placement with its figures, as a plan file states it.
 type Plan struct {
+	FormatVersion      int      `json:"formatVersion,omitempty"`
+	Version            string   `json:"version,omitempty"` // of the program that made the plan
+	ProblemHash        string   `json:"problemHash,omitempty"`
 	Method             string   `json:"method,omitempty"`
 	Solver             string   `json:"solver,omitempty"`
 	Status             Status   `json:"status,omitempty"`
@@ -34,6 +40,8 @@ type Plan struct {
 	InterWorkerTraffic float64  `json:"interWorkerTraffic"`
 	Bound              *float64 `json:"bound,omitempty"`
 	Gap                *float64 `json:"gap,omitempty"`
+	Headroom           *float64 `json:"headroom"`        // nil if no growth of the loads breaks a node's bound
+	Moves              *int     `json:"moves,omitempty"` // executors that change node, in a re-plan
 	Seconds            float64  `json:"seconds"`
 	Seed               uint64   `json:"seed"`
 	Reasons            []string `json:"reasons,omitempty"`

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -22,6 +23,9 @@ type Problem struct {
 	Resources  []string // sorted; every list of loads or bounds follows this order
 	Nodes      []Node
 	Topologies []Topology
+
+	nodeIndex, topologyIndex map[string]int
+	hash                     *lazyHash
 }
 
 // Node is one machine.
@@ -31,6 +35,15 @@ type Node struct {
 	Slots    int
 	Capacity []float64 // +Inf for a resource that no node lists
 	GPUs     []GPU
+}
+
+// GPUPower returns how many executors the node's devices can serve together.
+func (n *Node) GPUPower() int {
+	power := 0
+	for _, device := range n.GPUs {
+		power += device.Power
+	}
+	return power
 }
 
 // Topology numbers its executors from 0, component by component.
@@ -47,6 +60,8 @@ type Topology struct {
 	MaxWorkersPerNode     int // or NoCap
 	Streams               []Stream
 	Traffic               []Flow
+
+	componentIndex map[string]int
 }
 
 // ComponentOf returns the index of the component that the executor belongs to.
@@ -65,6 +80,12 @@ type Component struct {
 	Nodes          []int // the nodes it may use, ascending; nil means all
 	MaxPerNode     int   // or NoCap
 	MaxPerWorker   int   // or NoCap
+}
+
+// Allows reports whether the component's executors may run on the node.
+func (c *Component) Allows(node int) bool {
+	_, listed := slices.BinarySearch(c.Nodes, node)
+	return listed || c.Nodes == nil
 }
 
 // Stream joins two components. It is Spec.Topologies[t].Streams[i] for the same t and i.

@@ -1,5 +1,7 @@
 package placement
 
+import "encoding/json"
+
 // Spec is a problem as a file states it. An optional whole number is 0 when absent.
 type Spec struct {
 	Schema      string         `json:"$schema,omitempty"`
@@ -70,6 +72,23 @@ func (a Amount) Of(index int) float64 {
 	return a.Each
 }
 
+// MarshalJSON writes the list, or else the one number.
+func (a Amount) MarshalJSON() ([]byte, error) {
+	if a.List != nil {
+		return json.Marshal(a.List)
+	}
+	return json.Marshal(a.Each)
+}
+
+// UnmarshalJSON reads a number or a list of numbers.
+func (a *Amount) UnmarshalJSON(data []byte) error {
+	*a = Amount{}
+	if len(data) > 0 && data[0] == '[' {
+		return json.Unmarshal(data, &a.List)
+	}
+	return json.Unmarshal(data, &a.Each)
+}
+
 // Intensity says how a component's weight divides between the resources "cpu" and "io".
 type Intensity string
 
@@ -80,6 +99,20 @@ const (
 	Balanced Intensity = "balanced"
 )
 
+// Intensities lists the intensities.
+func Intensities() []Intensity { return []Intensity{CPUHeavy, IOHeavy, Balanced} }
+
+// resources returns those that share the weight evenly.
+func (i Intensity) resources() []string {
+	switch i {
+	case CPUHeavy, IOHeavy:
+		return []string{string(i)}
+	case Balanced:
+		return []string{string(CPUHeavy), string(IOHeavy)}
+	}
+	return nil
+}
+
 // GPUNeed says whether a component's executors hold a GPU. It is empty when they cannot use one.
 type GPUNeed string
 
@@ -88,6 +121,9 @@ const (
 	GPURequired  GPUNeed = "required"
 	GPUPreferred GPUNeed = "preferred"
 )
+
+// GPUNeeds lists the GPU needs.
+func GPUNeeds() []GPUNeed { return []GPUNeed{GPURequired, GPUPreferred} }
 
 // StreamSpec is what one whole component emits to another.
 type StreamSpec struct {
@@ -112,6 +148,11 @@ const (
 	Direct         Grouping = "direct"
 	Custom         Grouping = "custom"
 )
+
+// Groupings lists the groupings.
+func Groupings() []Grouping {
+	return []Grouping{Shuffle, LocalOrShuffle, Fields, PartialKey, All, Global, None, Direct, Custom}
+}
 
 // FlowSpec is a measured rate between two executors, each named component/index.
 type FlowSpec struct {

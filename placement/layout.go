@@ -1,0 +1,138 @@
+package placement
+
+import (
+	"iter"
+	"slices"
+)
+
+// nowhere is the place of an executor that an assignment leaves out.
+const nowhere = -1
+
+// layout is an assignment turned round: where each executor is, and what each node carries.
+// The checker, the scorer and Usage all read it.
+type layout struct {
+	*Problem
+	workers    Assignment
+	topologies []topologyLayout
+	nodes      []nodeLayout
+}
+
+type topologyLayout struct {
+	byNode, byWorker places
+	copies           []int // how often each executor is placed
+	workers          int
+}
+
+// nodeLayout has nil lists for a node without workers.
+type nodeLayout struct {
+	workers, executors, gpus int
+	executorLoad, workerLoad []float64
+}
+
+func (n *nodeLayout) load(resource int) float64 {
+	if n.workers == 0 {
+		return 0
+	}
+	return n.executorLoad[resource] + n.workerLoad[resource]
+}
+
+func (p *Problem) layout(a Assignment) *layout {
+	l := &layout{p, a, make([]topologyLayout, len(p.Topologies)), make([]nodeLayout, len(p.Nodes))}
+	for t := range l.topologies {
+		l.topologies[t].copies = make([]int, p.Topologies[t].Executors)
+		l.topologies[t].byNode.of = slices.Repeat([]int{nowhere}, p.Topologies[t].Executors)
+		l.topologies[t].byWorker.of = slices.Repeat([]int{nowhere}, p.Topologies[t].Executors)
+	}
+	for w := range a {
+		worker := &a[w]
+		topology, placed, node := &p.Topologies[worker.Topology], &l.topologies[worker.Topology], &l.nodes[worker.Node]
+		if node.workers == 0 {
+			node.executorLoad, node.workerLoad = make([]float64, len(p.Resources)), make([]float64, len(p.Resources))
+		}
+		placed.workers++
+		node.workers++
+		node.executors += len(worker.Executors)
+		node.gpus += len(worker.GPUs)
+		worker.addLoad(node.executorLoad, topology)
+		for k, load := range topology.WorkerLoad {
+			node.workerLoad[k] += load
+		}
+		for _, e := range worker.Executors {
+			placed.byNode.of[e], placed.byWorker.of[e] = worker.Node, w
+			placed.copies[e]++
+		}
+	}
+	for t := range l.topologies {
+		l.topologies[t].byNode.count(&p.Topologies[t])
+		l.topologies[t].byWorker.count(&p.Topologies[t])
+	}
+	return l
+}
+
+// addLoad adds what the worker's executors take to sum.
+func (w *AssignedWorker) addLoad(sum []float64, t *Topology) {
+	for _, e := range w.Executors {
+		c := &t.Components[t.ComponentOf(e)]
+		load := c.LoadWithoutGPU
+		if _, held := w.GPUs[e]; held {
+			load = c.Load
+		}
+		for k, amount := range load {
+			sum[k] += amount.Of(e - c.First)
+		}
+	}
+}
+
+// places says where a topology's executors are, either by node or by worker.
+type places struct {
+	of   []int       // by executor
+	held [][]holding // by component, in order of place
+}
+
+// holding is how many executors of one component a place holds.
+type holding struct{ place, count int }
+
+func (p *places) count(t *Topology) {
+	p.held = make([][]holding, len(t.Components))
+	sorted := slices.Clone(p.of)
+	for c := range t.Components {
+		own := sorted[t.Components[c].First:][:t.Components[c].Executors]
+		slices.Sort(own)
+		for i, place := range own {
+			if place == nowhere {
+				continue
+			}
+			if i == 0 || place != own[i-1] {
+				p.held[c] = append(p.held[c], holding{place: place})
+			}
+			p.held[c][len(p.held[c])-1].count++
+		}
+	}
+}
+
+// countAt returns how many executors of the component the place holds.
+func (p *places) countAt(component, place int) int {
+	i, found := slices.BinarySearchFunc(p.held[component], place, func(h holding, place int) int { return h.place - place })
+	if !found {
+		return 0
+	}
+	return p.held[component][i].count
+}
+
+// shared yields each place that holds both components, with the two counts. It walks the one
+// that is in fewer places, so a hub with many small neighbours stays cheap.
+func (p *places) shared(a, b int) iter.Seq2[int, [2]int] {
+	return func(yield func(int, [2]int) bool) {
+		components, walked := [2]int{a, b}, 0
+		if len(p.held[b]) < len(p.held[a]) {
+			walked = 1
+		}
+		for _, h := range p.held[components[walked]] {
+			var counts [2]int
+			counts[walked], counts[1-walked] = h.count, p.countAt(components[1-walked], h.place)
+			if counts[1-walked] > 0 && !yield(h.place, counts) {
+				return
+			}
+		}
+	}
+}

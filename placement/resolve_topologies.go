@@ -1,0 +1,199 @@
+package placement
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+const defaultMaxSkew = 1.5
+
+func (r *resolver) resolveTopologies() {
+	const list Path = "topologies"
+	if len(r.Spec.Topologies) == 0 {
+		r.fault(list, "a problem needs at least one topology")
+	}
+	r.Topologies = make([]Topology, len(r.Spec.Topologies))
+	r.topologyIndex = make(map[string]int, len(r.Topologies))
+	for i := range r.Topologies {
+		t, spec, at := &r.Topologies[i], &r.Spec.Topologies[i], list.Index(i)
+		t.ID = spec.ID
+		r.unique(r.topologyIndex, list, i, spec.ID)
+		r.resolveComponents(t, at.Field("components"), spec.Components)
+		r.resolveWorkerCount(t, at, spec)
+		r.resolveWorkerRules(t, at, spec)
+		r.resolveStreams(t, at.Field("streams"), spec)
+		r.resolveTraffic(t, at.Field("traffic"), spec.Traffic)
+	}
+}
+
+func (r *resolver) resolveComponents(t *Topology, list Path, specs []ComponentSpec) {
+	if len(specs) == 0 {
+		r.fault(list, "a topology needs at least one component")
+	}
+	t.Components = make([]Component, len(specs))
+	t.componentIndex = make(map[string]int, len(specs))
+	for i := range specs {
+		spec, at := &specs[i], list.Index(i)
+		r.unique(t.componentIndex, list, i, spec.ID)
+		if spec.Executors < 1 {
+			r.fault(at.Field("executors"), "must be at least 1")
+		}
+		c := Component{
+			ID:           spec.ID,
+			First:        t.Executors,
+			Executors:    max(spec.Executors, 1),
+			GPU:          spec.GPU,
+			MaxPerNode:   r.optionalCap(at, "maxPerNode", spec.MaxPerNode),
+			MaxPerWorker: r.optionalCap(at, "maxPerWorker", spec.MaxPerWorker),
+		}
+		if spec.GPU != "" {
+			oneOf(r, at, "gpu", spec.GPU, GPUNeeds())
+		}
+		c.Load, c.LoadWithoutGPU = r.loads(at, spec)
+		if spec.Nodes != nil {
+			c.Nodes = r.allowedNodes(at.Field("nodes"), spec.Nodes)
+		}
+		t.Components[i] = c
+		t.Executors += c.Executors
+	}
+}
+
+func (r *resolver) loads(at Path, spec *ComponentSpec) (load, withoutGPU []Amount) {
+	load = make([]Amount, len(r.Resources))
+	r.overlayLoad(load, at.Field("load"), spec.Load, spec.Executors)
+	switch {
+	case spec.Intensity == "" && spec.Weight == nil:
+	case len(spec.Load) > 0:
+		r.fault(at.Field("load"), `give either "load", or "intensity" and "weight"`)
+	case spec.Intensity == "":
+		r.fault(at.Field("weight"), `needs "intensity" beside it`)
+	case spec.Weight == nil:
+		r.fault(at.Field("intensity"), `needs "weight" beside it`)
+	default:
+		r.number(at, "weight", *spec.Weight)
+		oneOf(r, at, "intensity", spec.Intensity, Intensities())
+		names := spec.Intensity.resources()
+		for _, name := range names {
+			if k, known := r.resource(at.Field("intensity"), name); known {
+				load[k].Each = *spec.Weight / float64(len(names))
+			}
+		}
+	}
+	if len(spec.LoadWithoutGPU) == 0 {
+		return load, load
+	}
+	if spec.GPU == "" || spec.GPU == GPURequired {
+		r.fault(at.Field("loadWithoutGpu"), `goes only with "gpu": "preferred"`)
+	}
+	withoutGPU = slices.Clone(load)
+	r.overlayLoad(withoutGPU, at.Field("loadWithoutGpu"), spec.LoadWithoutGPU, spec.Executors)
+	return load, withoutGPU
+}
+
+func (r *resolver) overlayLoad(load []Amount, at Path, amounts map[string]Amount, executors int) {
+	for _, name := range slices.Sorted(maps.Keys(amounts)) {
+		amount, field := amounts[name], at.Field(name)
+		r.number(at, name, amount.Each)
+		if amount.List != nil && len(amount.List) != executors && executors > 0 {
+			r.fault(field, "lists %d numbers for %d executors; give one for each, or a single number", len(amount.List), executors)
+		}
+		for i, value := range amount.List {
+			if why := NumberFault(value); why != "" {
+				r.fault(field.Index(i), "%s", why)
+			}
+		}
+		if k, known := r.resource(field, name); known {
+			load[k] = amount
+		}
+	}
+}
+
+// resolveWorkerCount settles how many workers run, and how many executors one may hold.
+func (r *resolver) resolveWorkerCount(t *Topology, at Path, spec *TopologySpec) {
+	r.number(at, "workers", float64(spec.Workers))
+	t.Workers = min(spec.Workers, t.Executors)
+	t.MaxExecutorsPerWorker = min(r.optionalCap(at, "maxExecutorsPerWorker", spec.MaxExecutorsPerWorker), t.Executors)
+	alpha := 0.0
+	switch {
+	case spec.Alpha == nil:
+	case spec.MaxExecutorsPerWorker != 0:
+		r.fault(at.Field("alpha"), `give either "alpha" or "maxExecutorsPerWorker"`)
+	case spec.Workers == 0:
+		r.fault(at.Field("alpha"), `needs "workers" beside it`)
+	case *spec.Alpha >= 0 && *spec.Alpha <= 1:
+		alpha = *spec.Alpha
+	default:
+		r.fault(at.Field("alpha"), "must be from 0 to 1, but is %g", *spec.Alpha)
+	}
+	if t.Workers > 0 && spec.MaxExecutorsPerWorker == 0 {
+		even, most := (t.Executors+t.Workers-1)/t.Workers, t.Executors-t.Workers+1
+		t.MaxExecutorsPerWorker = even + int(math.Ceil(alpha*float64(most-even)-Tolerance))
+	}
+}
+
+func (r *resolver) resolveWorkerRules(t *Topology, at Path, spec *TopologySpec) {
+	t.WorkerCapacity = r.overlay(r.unbounded(), at.Field("workerCapacity"), spec.WorkerCapacity)
+	t.WorkerLoad = r.overlay(make([]float64, len(r.Resources)), at.Field("workerLoad"), spec.WorkerLoad)
+	t.MaxWorkersPerNode = r.optionalCap(at, "maxWorkersPerNode", spec.MaxWorkersPerNode)
+	t.MaxSkew = defaultMaxSkew
+	if spec.MaxSkew != nil {
+		t.MaxSkew = *spec.MaxSkew
+		r.number(at, "maxSkew", t.MaxSkew)
+	}
+	for i, pair := range spec.Apart {
+		item := at.Field("apart").Index(i)
+		t.Apart = append(t.Apart, [2]int{r.component(t, item.Index(0), pair[0]), r.component(t, item.Index(1), pair[1])})
+	}
+}
+
+func (r *resolver) resolveStreams(t *Topology, list Path, spec *TopologySpec) {
+	t.Streams = make([]Stream, len(spec.Streams))
+	for i, stream := range spec.Streams {
+		at := list.Index(i)
+		s := Stream{
+			From:     r.component(t, at.Field("from"), stream.From),
+			To:       r.component(t, at.Field("to"), stream.To),
+			Grouping: stream.Grouping,
+			Routing:  Uniform,
+			Volume:   stream.Rate,
+		}
+		oneOf(r, at, "grouping", stream.Grouping, Groupings())
+		r.number(at, "rate", stream.Rate)
+		switch {
+		case s.Grouping == LocalOrShuffle, s.Grouping == Shuffle && !spec.UniformShuffle:
+			s.Routing = NearestFirst
+		case s.Grouping == Global:
+			s.Routing = FirstReceiver
+		case s.Grouping == All && len(t.Components) > 0:
+			s.Volume *= float64(t.Components[s.To].Executors)
+		}
+		t.Streams[i] = s
+	}
+}
+
+func (r *resolver) resolveTraffic(t *Topology, list Path, flows []FlowSpec) {
+	t.Traffic = make([]Flow, len(flows))
+	for i, flow := range flows {
+		// There can be millions of flows, so a path is made only for a fault.
+		executor := func(field, name string) int {
+			e, known := t.ExecutorIndex(name)
+			if !known {
+				r.hinted(list.Index(i).Field(field), func() string { return t.executorHint(name) }, "no executor %s", Quote(name))
+			}
+			return e
+		}
+		t.Traffic[i] = Flow{From: executor("from", flow.From), To: executor("to", flow.To), Rate: flow.Rate}
+		if why := NumberFault(flow.Rate); why != "" {
+			r.fault(list.Index(i).Field("rate"), "%s", why)
+		}
+	}
+}
+
+func (r *resolver) component(t *Topology, at Path, id string) int {
+	c, known := t.componentIndex[id]
+	if !known {
+		r.hinted(at, func() string { return t.componentHint(id) }, "no component %s", Quote(id))
+	}
+	return c
+}

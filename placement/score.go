@@ -1,0 +1,131 @@
+package placement
+
+import "math"
+
+// TotalTraffic returns all the traffic of the problem, whether or not it crosses anything.
+func (p *Problem) TotalTraffic() float64 {
+	total := 0.0
+	for t := range p.Topologies {
+		total += p.Topologies[t].TotalTraffic()
+	}
+	return total
+}
+
+// TotalTraffic returns the volumes of the topology's streams plus its measured rates.
+func (t *Topology) TotalTraffic() float64 {
+	total := 0.0
+	for _, s := range t.Streams {
+		total += s.Volume
+	}
+	for _, f := range t.Traffic {
+		total += f.Rate
+	}
+	return total
+}
+
+// score fills in the plan's figures. An executor that is placed nowhere shares a place with none.
+func (l *layout) score(plan *Plan) {
+	plan.WithoutGPU, plan.InterNodeTraffic, plan.InterWorkerTraffic = 0, 0, 0
+	for t := range l.Topologies {
+		topology, placed := &l.Topologies[t], &l.topologies[t]
+		plan.WithoutGPU += l.withoutGPU(t)
+		plan.InterNodeTraffic += placed.byNode.crossing(topology).total
+		plan.InterWorkerTraffic += placed.byWorker.crossing(topology).total
+	}
+	plan.Headroom = l.headroom()
+}
+
+func (l *layout) withoutGPU(t int) int {
+	count := 0
+	for _, c := range l.Topologies[t].Components {
+		if c.GPU != GPUPreferred {
+			continue
+		}
+		for e := c.First; e < c.First+c.Executors; e++ {
+			if !l.holdsGPU(t, e) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func (l *layout) holdsGPU(t, executor int) bool {
+	w := l.topologies[t].byWorker.of[executor]
+	if w == nowhere {
+		return false
+	}
+	_, held := l.workers[w].GPUs[executor]
+	return held
+}
+
+// crossing is the traffic of one topology between places.
+type crossing struct {
+	streams []float64
+	total   float64 // with the measured rates
+}
+
+func (p *places) crossing(t *Topology) crossing {
+	result := crossing{streams: make([]float64, len(t.Streams))}
+	shares := map[Stream]float64{} // parallel streams are counted once
+	for i, s := range t.Streams {
+		route := Stream{From: s.From, To: s.To, Routing: s.Routing}
+		share, seen := shares[route]
+		if !seen {
+			share = p.crossingShare(t, route)
+			shares[route] = share
+		}
+		result.streams[i] = s.Volume * share
+		result.total += result.streams[i]
+	}
+	for _, f := range t.Traffic {
+		if f.From != f.To && (p.of[f.From] != p.of[f.To] || p.of[f.From] == nowhere) {
+			result.total += f.Rate
+		}
+	}
+	return result
+}
+
+// crossingShare returns 1 − Σ over places of what stays there (see Routing). It counts in whole
+// parts of senders × receivers, so the subtraction is exact however little crosses.
+func (p *places) crossingShare(t *Topology, s Stream) float64 {
+	senders, receivers := t.Components[s.From].Executors, t.Components[s.To].Executors
+	stays := 0
+	if s.Routing == FirstReceiver {
+		stays = p.countAt(s.From, p.of[t.Components[s.To].First]) * receivers
+	} else {
+		for _, held := range p.shared(s.From, s.To) {
+			if s.Routing == NearestFirst {
+				stays += min(held[0]*receivers, held[1]*senders)
+			} else {
+				stays += held[0] * held[1]
+			}
+		}
+	}
+	return float64(senders*receivers-stays) / float64(senders*receivers)
+}
+
+// headroom returns the factor by which every executor's load could grow before a node's bound
+// breaks, or nil if none ever would. What a worker takes whatever it holds does not grow.
+func (l *layout) headroom() *float64 {
+	least := math.Inf(1)
+	for n, node := range l.nodes {
+		for k, load := range node.executorLoad {
+			capacity := l.Nodes[n].Capacity[k]
+			switch {
+			case node.workerLoad[k] > Limit(capacity):
+				least = 0
+			case load > 0:
+				factor := max(capacity-node.workerLoad[k], 0) / load
+				if node.load(k) <= Limit(capacity) {
+					factor = max(factor, 1) // full to within the tolerance is not overloaded
+				}
+				least = min(least, factor)
+			}
+		}
+	}
+	if math.IsInf(least, 1) {
+		return nil
+	}
+	return &least
+}
