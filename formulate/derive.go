@@ -38,14 +38,12 @@ func (m *Model) Restrict(layout Layout, nodes []int) (*Model, Layout) {
 	return part, patterns
 }
 
-func (t *Topology) ask(wanted total) {
+func (t *Topology) ask(wanted Total) {
 	t.Demands = slices.Clone(t.Demands)
-	for d, count := range wanted.demands {
+	for d, count := range wanted.Demands {
 		t.Demands[d].Count = count
 	}
-	if t.Workers > 0 {
-		t.Workers = wanted.workers
-	}
+	t.Workers = wanted.Workers
 }
 
 // Alone returns the model of one topology with all nodes to itself and no quotas. Its optimum

@@ -150,25 +150,13 @@ func (m *Model) HasRoom(kind int, pattern Pattern) bool {
 func (m *Model) Fits(layout Layout) bool {
 	var packer Packer
 	for node, pattern := range layout {
-		if len(pattern) > 0 && !m.HasRoom(m.KindOf[node], pattern) {
+		if !packer.Holds(m, m.KindOf[node], pattern) {
 			return false
-		}
-		for _, piece := range pattern {
-			if packer.Packs(&m.Topologies[piece.Topology], piece.Counts, piece.Workers) != Yes {
-				return false
-			}
 		}
 	}
-	held := m.holding(layout)
-	for i := range m.Topologies {
-		t := &m.Topologies[i]
-		if t.Workers > 0 && held[i].workers != t.Workers {
+	for _, lack := range m.Lacking(layout) {
+		if lack.Workers != 0 || slices.ContainsFunc(lack.Demands, func(count int) bool { return count != 0 }) {
 			return false
-		}
-		for d, demand := range t.Demands {
-			if held[i].demands[d] != demand.Count {
-				return false
-			}
 		}
 	}
 	return !slices.ContainsFunc(m.Quotas, func(quota Quota) bool { return m.Surplus(&quota, layout) < 0 })
@@ -183,22 +171,37 @@ func (m *Model) Surplus(quota *Quota, layout Layout) int {
 	return surplus
 }
 
-// total is what some nodes hold of a topology.
-type total struct {
-	workers int
-	demands []int
+// Total is an amount of one topology.
+type Total struct {
+	Workers int   // 0 where their number is free
+	Demands []int // executors, by demand
 }
 
-func (m *Model) holding(layout Layout) []total {
-	held := make([]total, len(m.Topologies))
+// Lacking returns, by topology, what the model asks for beyond what the layout holds.
+func (m *Model) Lacking(layout Layout) []Total {
+	lacking := m.holding(layout)
+	for i := range lacking {
+		t, lack := &m.Topologies[i], &lacking[i]
+		lack.Workers = t.Workers - lack.Workers
+		for d, demand := range t.Demands {
+			lack.Demands[d] = demand.Count - lack.Demands[d]
+		}
+	}
+	return lacking
+}
+
+func (m *Model) holding(layout Layout) []Total {
+	held := make([]Total, len(m.Topologies))
 	for t := range held {
-		held[t].demands = make([]int, len(m.Topologies[t].Demands))
+		held[t].Demands = make([]int, len(m.Topologies[t].Demands))
 	}
 	for _, pattern := range layout {
 		for _, piece := range pattern {
-			held[piece.Topology].workers += piece.Workers
+			if m.Topologies[piece.Topology].Workers > 0 {
+				held[piece.Topology].Workers += piece.Workers
+			}
 			for _, count := range piece.Counts {
-				held[piece.Topology].demands[m.Topologies[piece.Topology].Classes[count.Class].Demand] += count.N
+				held[piece.Topology].Demands[m.Topologies[piece.Topology].Classes[count.Class].Demand] += count.N
 			}
 		}
 	}

@@ -51,8 +51,8 @@ type packQuestion struct {
 	workers  int
 }
 
-// countsOnly reports whether the cap on executors is the only rule on a worker.
-func (t *Topology) countsOnly() bool { return len(t.WorkerRows) == 1 && len(t.Mixes) == 0 }
+// CountsOnly reports whether the cap on executors is the only rule on a worker.
+func (t *Topology) CountsOnly() bool { return len(t.WorkerRows) == 1 && len(t.Mixes) == 0 }
 
 // LeastWorkers is a quick lower bound on the workers that the counts need.
 func (t *Topology) LeastWorkers(counts []Count) int {
@@ -79,7 +79,7 @@ func (r *WorkerRow) Workers(sum float64) int {
 
 // Enough is a number of workers that the counts pack into, by first fit, or NoCap if none does.
 func (p *Packer) Enough(t *Topology, counts []Count) int {
-	if t.countsOnly() {
+	if t.CountsOnly() {
 		return t.LeastWorkers(counts)
 	}
 	p.start(t, counts)
@@ -247,6 +247,13 @@ func (p *Packer) mixesHold() bool {
 		}
 	}
 	return true
+}
+
+// Holds reports whether a node of the kind can hold the pattern as it stands.
+func (p *Packer) Holds(m *Model, kind int, pattern Pattern) bool {
+	return m.HasRoom(kind, pattern) && !slices.ContainsFunc(pattern, func(piece Piece) bool {
+		return p.Packs(&m.Topologies[piece.Topology], piece.Counts, piece.Workers) != Yes
+	})
 }
 
 // Settle reports whether a node of the kind can hold the pattern. It sets the number of workers

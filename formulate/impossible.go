@@ -1,0 +1,150 @@
+package formulate
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"stormplace/placement"
+)
+
+// maxReasons keeps the answer readable when a whole problem is off by a unit.
+const maxReasons = 20
+
+// Impossible lists what plain counting shows cannot be placed, with the numbers. An empty list
+// does not mean that a plan exists.
+func (m *Model) Impossible() []string {
+	var reasons []string
+	workers := make([]int, len(m.Topologies))
+	for t := range m.Topologies {
+		if reason := m.unplaceable(t); reason != "" {
+			reasons = append(reasons, reason)
+		} else if workers[t], reason = m.workersNeeded(t); reason != "" {
+			reasons = append(reasons, reason)
+		}
+		if len(reasons) == maxReasons {
+			return reasons
+		}
+	}
+	for s, supply := range m.Supplies {
+		needed, offered := 0.0, 0.0
+		for i := range m.Topologies {
+			t := &m.Topologies[i]
+			needed += t.WorkerUse[s]*float64(workers[i]) + t.leastSum(func(class int) float64 { return t.Classes[class].Use[s] })
+		}
+		for _, kind := range m.Kinds {
+			offered += kind.Limit[s] * float64(len(kind.Nodes))
+		}
+		if needed*(1-sumSlack) > offered {
+			reasons = append(reasons, fmt.Sprintf("needs %s %s, has %s", figure(needed), supply, figure(offered)))
+		}
+	}
+	return reasons
+}
+
+// sumSlack covers the rounding in a sum of as many loads as a problem can have.
+const sumSlack = 1e-10
+
+// figure prints a number to the digits that the tolerance on bounds leaves untouched.
+func figure(x float64) string { return fmt.Sprintf("%.8g", x) }
+
+// leastSum adds a weight over all executors, taking the lighter class where a demand has two.
+func (t *Topology) leastSum(weight func(class int) float64) float64 {
+	sum := 0.0
+	for _, demand := range t.Demands {
+		least := math.Inf(1)
+		for _, class := range t.Groups[demand.Group].Classes {
+			least = min(least, weight(class))
+		}
+		sum += least * float64(demand.Count)
+	}
+	return sum
+}
+
+// workersNeeded returns a lower bound on a topology's workers, or why it cannot have that many.
+func (m *Model) workersNeeded(topology int) (workers int, reason string) {
+	t, id := &m.Topologies[topology], m.Problem.Topologies[topology].ID
+	for _, rows := range [][]WorkerRow{t.WorkerRows, t.Implied} {
+		for _, row := range rows {
+			needed := row.Workers(t.leastSum(func(class int) float64 { return row.Weight[class] }) * (1 - sumSlack))
+			if t.Workers > 0 && needed > t.Workers {
+				return 0, fmt.Sprintf("%s needs %d workers under its cap on %s in a worker, has %d", id, needed, row.Name, t.Workers)
+			}
+			workers = max(workers, needed, t.Workers)
+		}
+	}
+	seats, slots := 0, 0
+	for k, kind := range m.Kinds {
+		seats += m.MostWorkers(topology, k) * len(kind.Nodes)
+		if slots += int(kind.Limit[SlotSupply]) * len(kind.Nodes); seats >= workers {
+			return workers, ""
+		}
+	}
+	if slots < workers {
+		return workers, "" // the sum over all topologies says so
+	}
+	return workers, fmt.Sprintf("%s needs %d workers, and under its maxWorkersPerNode and workerLoad the nodes hold %d", id, workers, seats)
+}
+
+// unplaceable says why the nodes cannot hold some component of a topology, even on its own.
+func (m *Model) unplaceable(topology int) string {
+	t, source := &m.Topologies[topology], &m.Problem.Topologies[topology]
+	for _, mix := range t.Mixes {
+		if mix.A == mix.B {
+			component := t.Demands[t.Classes[t.Groups[mix.A].Classes[0]].Demand].Component
+			return fmt.Sprintf("%s: %s feeds itself by localOrShuffle, which has a skew of 1, above maxSkew %s",
+				source.ID, source.Components[component].ID, figure(source.MaxSkew))
+		}
+	}
+	for _, demand := range t.Demands {
+		classes, seats := t.Groups[demand.Group].Classes, 0
+		for k := 0; k < len(m.Kinds) && seats < demand.Count; k++ {
+			for _, class := range classes {
+				seats += m.Most(topology, class, k) * len(m.Kinds[k].Nodes)
+			}
+		}
+		component := &source.Components[demand.Component]
+		switch {
+		case seats >= demand.Count:
+		case seats == 0:
+			return fmt.Sprintf("%s: executor %s/%d fits nowhere: %s", source.ID, component.ID,
+				demand.Executors[0]-component.First, m.whyNowhere(topology, classes[len(classes)-1]))
+		case component.MaxPerNode != placement.NoCap:
+			return fmt.Sprintf("%s: %s has %d executors, and with maxPerNode %d the nodes hold %d",
+				source.ID, component.ID, demand.Count, component.MaxPerNode, seats)
+		default:
+			return fmt.Sprintf("%s: %s has %d executors, and the nodes hold %d of them even with nothing else",
+				source.ID, component.ID, demand.Count, seats)
+		}
+	}
+	return ""
+}
+
+func (m *Model) whyNowhere(topology, class int) string {
+	t := &m.Topologies[topology]
+	for _, row := range t.WorkerRows {
+		if row.Weight[class] > row.Limit {
+			return fmt.Sprintf("it needs %s %s, and workerCapacity is %s", figure(row.Weight[class]), row.Name, figure(row.Limit))
+		}
+	}
+	var needs []string
+	for s, supply := range m.Supplies {
+		need, largest, omitted := t.Classes[class].Use[s]+t.WorkerUse[s], 0.0, false
+		for k, kind := range m.Kinds {
+			if len(kind.Nodes) > 0 && t.Classes[class].Allowed(k) {
+				largest, omitted = max(largest, kind.Limit[s]), omitted || kind.Limit[s] == 0
+			}
+		}
+		note := ""
+		if omitted && s >= firstResourceSupply {
+			note = " (a node that does not list it has none)"
+		}
+		if need > largest {
+			return fmt.Sprintf("it needs %s %s, and no node that it may use has more than %s%s", figure(need), supply, figure(largest), note)
+		}
+		if need > 0 {
+			needs = append(needs, figure(need)+" "+supply+note)
+		}
+	}
+	return "no node that it may use has " + strings.Join(needs, " and ") + " together"
+}

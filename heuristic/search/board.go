@@ -1,0 +1,328 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"stormplace/formulate"
+)
+
+// board holds a few nodes in dense arrays, so that a move is scored in the time of its links.
+// It numbers anew the topologies, classes and groups that occur on those nodes.
+type board struct {
+	model      *formulate.Model
+	nodes      []node
+	topologies []topology
+	classes    []class
+	groups     []group
+	unit       []float64 // by supply: the mean use of an executor, the scale of an overload
+	surplus    []int     // by quota, over the whole layout
+	packer     formulate.Packer
+	counts     []formulate.Count // scratch
+}
+
+type node struct {
+	kind    int
+	limit   []float64
+	use     []float64
+	count   []int32 // by group
+	present []int32 // classes with a count above 0
+	pieces  []piece // by topology
+	credits [][]credit
+	faults  int // of its pieces
+}
+
+type piece struct {
+	executors, workers int
+	sums               []float64 // by worker row
+	faults             int
+}
+
+type credit struct{ quota, most int }
+
+type topology struct {
+	*formulate.Topology
+	index int
+	caps  []formulate.Cap
+}
+
+type class struct {
+	*formulate.Class
+	index, topology int
+	twin            int // the class of the same executors with or without a GPU, or -1
+	groups          []int
+	weights         []float64 // by worker row
+}
+
+type group struct {
+	classes  []int
+	products []product
+	minima   []minimum
+	square   float64 // the pair rate of a link to itself
+	lastSeen int     // a node that has held some of it
+}
+
+// product keeps rate × own count × other count on a node.
+type product struct {
+	other int
+	rate  float64
+}
+
+// minimum keeps min(ownRate × own count, otherRate × other count) on a node.
+type minimum struct {
+	other              int
+	ownRate, otherRate float64
+}
+
+type localID struct{ topology, index int }
+
+func newBoard(m *formulate.Model, layout formulate.Layout, nodes []int, surplus []int) *board {
+	b := &board{model: m, surplus: surplus, nodes: make([]node, len(nodes))}
+	groupAt, topologyAt := b.number(layout, nodes)
+	b.link(groupAt)
+	for n, index := range nodes {
+		b.nodes[n] = b.newNode(m.KindOf[index], groupAt)
+		for _, held := range layout[index] {
+			for _, count := range held.Counts {
+				c := b.groups[groupAt[localID{held.Topology, count.Class}]].classes[0]
+				b.add(n, c, count.N)
+				b.see(n, c)
+			}
+			b.setWorkers(n, topologyAt[held.Topology], held.Workers)
+		}
+	}
+	b.measureUnits()
+	return b
+}
+
+// number finds what occurs on the nodes, and returns the board's number for each group and topology.
+func (b *board) number(layout formulate.Layout, nodes []int) (groupAt map[localID]int, topologyAt map[int]int) {
+	groupAt, topologyAt = map[localID]int{}, map[int]int{}
+	for _, index := range nodes {
+		for _, held := range layout[index] {
+			source := &b.model.Topologies[held.Topology]
+			t, found := topologyAt[held.Topology]
+			if !found {
+				t = len(b.topologies)
+				topologyAt[held.Topology] = t
+				b.topologies = append(b.topologies, topology{Topology: source, index: held.Topology})
+			}
+			for _, count := range held.Counts {
+				if _, found := groupAt[localID{held.Topology, count.Class}]; found {
+					continue
+				}
+				twins := source.Groups[source.Demands[source.Classes[count.Class].Demand].Group].Classes
+				for _, c := range twins {
+					b.addClass(t, c, groupAt)
+				}
+				if last := len(b.classes) - 1; len(twins) == 2 {
+					b.classes[last].twin, b.classes[last-1].twin = last-1, last
+				}
+			}
+		}
+	}
+	return groupAt, topologyAt
+}
+
+func (b *board) addClass(t, index int, groupAt map[localID]int) {
+	owner := &b.topologies[t]
+	c := class{Class: &owner.Classes[index], index: index, topology: t, twin: -1}
+	for _, row := range owner.WorkerRows {
+		c.weights = append(c.weights, row.Weight[index])
+	}
+	for _, source := range c.Groups {
+		g, found := groupAt[localID{owner.index, source}]
+		if !found {
+			g = len(b.groups)
+			groupAt[localID{owner.index, source}] = g
+			b.groups = append(b.groups, group{})
+			for _, limit := range owner.NodeCaps {
+				if limit.Group == source {
+					owner.caps = append(owner.caps, formulate.Cap{Group: g, Most: limit.Most})
+				}
+			}
+		}
+		b.groups[g].classes = append(b.groups[g].classes, len(b.classes))
+		c.groups = append(c.groups, g)
+	}
+	b.classes = append(b.classes, c)
+}
+
+// link records each link whose two ends both occur; the others cost the same on every node.
+func (b *board) link(groupAt map[localID]int) {
+	for i, c := range b.classes {
+		owner := &b.topologies[c.topology]
+		for j, from := range c.groups {
+			if b.groups[from].classes[0] != i {
+				continue
+			}
+			for _, l := range owner.Groups[c.Groups[j]].Sends {
+				link := &owner.Links[l]
+				if to, found := groupAt[localID{owner.index, link.To}]; found {
+					b.join(from, to, link)
+				}
+			}
+		}
+	}
+}
+
+func (b *board) join(from, to int, link *formulate.Link) {
+	sender, getter := &b.groups[from], &b.groups[to]
+	switch {
+	case from == to:
+		sender.square += link.PairRate()
+	case link.NearestFirst:
+		sent, got := link.Volume/link.Senders, link.Volume/link.Getters
+		sender.minima = append(sender.minima, minimum{to, sent, got})
+		getter.minima = append(getter.minima, minimum{from, got, sent})
+	default:
+		sender.products = append(sender.products, product{to, link.PairRate()})
+		getter.products = append(getter.products, product{from, link.PairRate()})
+	}
+}
+
+func (b *board) newNode(kind int, groupAt map[localID]int) node {
+	n := node{
+		kind: kind, limit: b.model.Kinds[kind].Limit, use: make([]float64, len(b.model.Supplies)),
+		count: make([]int32, len(b.groups)), pieces: make([]piece, len(b.topologies)),
+	}
+	for t := range n.pieces {
+		n.pieces[t].sums = make([]float64, len(b.topologies[t].WorkerRows))
+	}
+	if len(b.model.Quotas) > 0 {
+		n.credits = make([][]credit, len(b.groups))
+	}
+	for q, quota := range b.model.Quotas {
+		for _, c := range quota.Credits[kind] {
+			if g, found := groupAt[localID{c.Topology, c.Group}]; found {
+				n.credits[g] = append(n.credits[g], credit{q, c.Most})
+			}
+		}
+	}
+	return n
+}
+
+func (b *board) measureUnits() {
+	b.unit = make([]float64, len(b.model.Supplies))
+	for s := range b.unit {
+		users := 0
+		for _, c := range b.classes {
+			if c.Use[s] > 0 {
+				b.unit[s] += c.Use[s]
+				users++
+			}
+		}
+		if b.unit[s] /= float64(max(1, users)); users == 0 {
+			b.unit[s] = 1
+		}
+	}
+}
+
+// countOf is how many of a class the node holds.
+func (b *board) countOf(n, c int) int { return int(b.nodes[n].count[b.classes[c].groups[0]]) }
+
+// see notes a node where the class's neighbours can find it.
+func (b *board) see(n, c int) {
+	for _, g := range b.classes[c].groups {
+		b.groups[g].lastSeen = n
+	}
+}
+
+// add changes a class's count on a node, and returns the change in the objective, up to terms
+// that are the same on every node.
+func (b *board) add(n, c, amount int) float64 {
+	here, kept, x := &b.nodes[n], 0.0, float64(amount)
+	for _, g := range b.classes[c].groups {
+		links, own := &b.groups[g], float64(here.count[g])
+		pull := links.square * (2*own + x)
+		for _, link := range links.products {
+			pull += link.rate * float64(here.count[link.other])
+		}
+		kept += pull * x
+		for _, link := range links.minima {
+			if other := link.otherRate * float64(here.count[link.other]); other > 0 {
+				kept += min(link.ownRate*(own+x), other) - min(link.ownRate*own, other)
+			}
+		}
+		here.count[g] += int32(amount)
+	}
+	b.account(n, c, amount)
+	return b.classes[c].Cost*x - kept
+}
+
+// remove takes back an add without scoring it.
+func (b *board) remove(n, c, amount int) {
+	for _, g := range b.classes[c].groups {
+		b.nodes[n].count[g] -= int32(amount)
+	}
+	b.account(n, c, -amount)
+}
+
+// account updates all that follows from a count that has just changed by amount.
+func (b *board) account(n, c, amount int) {
+	here, changed, x := &b.nodes[n], &b.classes[c], float64(amount)
+	switch int(here.count[changed.groups[0]]) {
+	case 0:
+		last := len(here.present) - 1
+		here.present[slices.Index(here.present, int32(c))] = here.present[last]
+		here.present = here.present[:last]
+	case amount:
+		here.present = append(here.present, int32(c))
+	}
+	for s, use := range changed.Use {
+		here.use[s] += use * x
+	}
+	held := &here.pieces[changed.topology]
+	held.executors += amount
+	for r, weight := range changed.weights {
+		held.sums[r] += weight * x
+	}
+	if held.executors == 0 {
+		clear(held.sums) // drops rounding errors
+	}
+}
+
+// earn updates the quotas for a count that has just changed by amount.
+func (b *board) earn(n, c, amount int) {
+	here := &b.nodes[n]
+	for _, g := range b.classes[c].groups {
+		now := int(here.count[g])
+		for _, earned := range here.credits[g] {
+			b.surplus[earned.quota] += min(now, earned.most) - min(now-amount, earned.most)
+		}
+	}
+}
+
+func (b *board) setWorkers(n, t, workers int) {
+	here := &b.nodes[n]
+	change := float64(workers - here.pieces[t].workers)
+	here.pieces[t].workers = workers
+	for s, use := range b.topologies[t].WorkerUse {
+		here.use[s] += use * change
+	}
+}
+
+// countsOf lists what the node holds of a topology, in order of class, until the next call.
+func (b *board) countsOf(n, t int) []formulate.Count {
+	b.counts = b.counts[:0]
+	for _, c := range b.nodes[n].present {
+		if b.classes[c].topology == t {
+			b.counts = append(b.counts, formulate.Count{Class: b.classes[c].index, N: b.countOf(n, int(c))})
+		}
+	}
+	slices.SortFunc(b.counts, func(x, y formulate.Count) int { return cmp.Compare(x.Class, y.Class) })
+	return b.counts
+}
+
+func (b *board) pattern(n int) formulate.Pattern {
+	var pattern formulate.Pattern
+	for t, held := range b.nodes[n].pieces {
+		if held.executors > 0 || held.workers > 0 {
+			pattern = append(pattern, formulate.Piece{
+				Topology: b.topologies[t].index, Workers: held.workers, Counts: slices.Clone(b.countsOf(n, t)),
+			})
+		}
+	}
+	pattern.Sort()
+	return pattern
+}

@@ -1,0 +1,300 @@
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"stormplace/formulate"
+)
+
+const (
+	maxBundle    = 6 // classes that follow the first one
+	maxEvictions = 6 // shifts that make room for them
+	maxDraws     = 4 // random draws to find a class that has some property
+)
+
+// move is a change to two nodes of a board, made in place and then kept or undone.
+type move struct {
+	*board
+	random  *rand.PCG
+	ends    [2]int
+	use     [2][]float64 // of the two nodes before the move; restoring it leaves no rounding error
+	changes []change
+	touched []touch
+	cost    float64
+}
+
+type change struct{ node, class, amount int }
+
+type touch struct{ node, topology, workers, faults int }
+
+// below draws a number from 0 to n-1.
+func (m *move) below(n int) int { return int((m.random.Uint64() >> 32) * uint64(n) >> 32) }
+
+func (m *move) anyClassOn(n int) int {
+	present := m.nodes[n].present
+	return int(present[m.below(len(present))])
+}
+
+// propose makes a random move away from a node, and reports whether both nodes seem to have room.
+// Storm's groupings reward keeping whole bundles together, so classes move in bulk and with their
+// neighbours, and whatever is in the way moves back in return.
+func (m *move) propose(from int) bool {
+	m.changes, m.touched, m.cost = m.changes[:0], m.touched[:0], 0
+	m.ends = [2]int{from, from}
+	if len(m.nodes[from].present) == 0 {
+		return m.proposeIdleWorker(from)
+	}
+	c := m.anyClassOn(from)
+	to := m.below(len(m.nodes))
+	if g := m.neighbour(c); g >= 0 && m.below(2) == 0 && m.groups[g].lastSeen != from {
+		to = m.groups[g].lastSeen
+	}
+	m.begin(from, to)
+	held, t := m.countOf(from, c), m.classes[c].topology
+	switch {
+	case from == to:
+		return m.classes[c].twin >= 0 && m.shift(c, from, to, 1)
+	case m.topologies[t].Workers > 0 && m.nodes[from].pieces[t].workers > 0 && m.below(8) == 0:
+		m.shiftWorkers(t, from, to, 1)
+	default:
+		amount := m.amount(held)
+		if !m.shift(c, from, to, amount) {
+			return false
+		}
+		m.bringNeighbours(c, float64(amount)/float64(held))
+	}
+	return m.makeRoom()
+}
+
+// proposeIdleWorker moves a worker off a node that has no executors.
+func (m *move) proposeIdleWorker(from int) bool {
+	t := m.below(len(m.topologies))
+	m.begin(from, m.below(len(m.nodes)))
+	if m.nodes[from].pieces[t].workers == 0 {
+		return false
+	}
+	m.shiftWorkers(t, from, m.ends[1], 1)
+	return true
+}
+
+func (m *move) begin(from, to int) {
+	m.ends = [2]int{from, to}
+	for i, n := range m.ends {
+		m.use[i] = append(m.use[i][:0], m.nodes[n].use...)
+	}
+}
+
+func (m *move) amount(held int) int {
+	switch m.below(4) {
+	case 0:
+		return held
+	case 1:
+		return 1 + m.below(1+m.below(held))
+	}
+	return 1
+}
+
+// neighbour draws a group that exchanges traffic with the class, or -1.
+func (m *move) neighbour(c int) int {
+	groups := m.classes[c].groups
+	links := &m.groups[groups[m.below(len(groups))]]
+	switch i := m.below(len(links.products) + len(links.minima)); {
+	case i < len(links.products):
+		return links.products[i].other
+	case len(links.minima) > 0:
+		return links.minima[i-len(links.products)].other
+	}
+	return -1
+}
+
+// bringNeighbours moves the same share of some classes that are linked to those already moved.
+func (m *move) bringNeighbours(c int, share float64) {
+	if m.below(3) > 0 {
+		return
+	}
+	from, to := m.ends[0], m.ends[1]
+	for range 1 + m.below(maxBundle*2) {
+		g := m.neighbour(c)
+		if g < 0 {
+			return
+		}
+		classes := m.groups[g].classes
+		next := classes[m.below(len(classes))]
+		if held := m.countOf(from, next); held > 0 && !m.hasMoved(next, to) {
+			m.shift(next, from, to, max(1, int(math.Round(share*float64(held)))))
+		}
+		c = m.changes[m.below(len(m.changes))].class
+	}
+}
+
+func (m *move) hasMoved(c, to int) bool {
+	for _, done := range m.changes {
+		if done.class == c && done.node == to && done.amount > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// shift moves executors of a class, and with them the workers that they cannot be without.
+func (m *move) shift(c, from, to, amount int) bool {
+	arriving := c
+	if twin := m.classes[c].twin; twin >= 0 && (from == to || m.below(2) == 0) {
+		arriving = twin
+	}
+	if !m.classes[arriving].Allowed(m.nodes[to].kind) {
+		return false
+	}
+	t := m.classes[c].topology
+	m.touch(from, t)
+	m.touch(to, t)
+	m.apply(change{from, c, -amount})
+	m.apply(change{to, arriving, amount})
+	if left, joined := &m.nodes[from].pieces[t], &m.nodes[to].pieces[t]; m.topologies[t].Workers > 0 {
+		if idle := left.workers - left.executors; idle > 0 || joined.workers == 0 && left.workers > 0 {
+			m.shiftWorkers(t, from, to, max(1, idle))
+		}
+	} else if left.executors == 0 {
+		m.setWorkers(from, t, 0)
+	}
+	return true
+}
+
+func (m *move) apply(c change) {
+	m.changes = append(m.changes, c)
+	m.cost += m.add(c.node, c.class, c.amount)
+	if len(m.surplus) > 0 {
+		m.earn(c.node, c.class, c.amount)
+	}
+}
+
+func (m *move) shiftWorkers(t, from, to, workers int) {
+	m.touch(from, t)
+	m.touch(to, t)
+	m.setWorkers(from, t, m.nodes[from].pieces[t].workers-workers)
+	m.setWorkers(to, t, m.nodes[to].pieces[t].workers+workers)
+}
+
+func (m *move) touch(n, t int) {
+	for _, known := range m.touched {
+		if known.node == n && known.topology == t {
+			return
+		}
+	}
+	held := &m.nodes[n].pieces[t]
+	m.touched = append(m.touched, touch{n, t, held.workers, held.faults})
+}
+
+// makeRoom shifts executors between the two nodes until neither is too full, or gives up.
+func (m *move) makeRoom() bool {
+	for range maxEvictions {
+		from, to := m.ends[1], m.ends[0]
+		excess, found := m.excessOn(from)
+		if !found {
+			from, to = to, from
+			if excess, found = m.excessOn(from); !found {
+				return true
+			}
+		}
+		if !m.evict(from, to, excess) {
+			return false
+		}
+	}
+	return false
+}
+
+// excess is by how much a node passes a supply or, with a topology, one of its worker rows.
+type excess struct {
+	topology, row int
+	amount        float64
+}
+
+func (m *move) excessOn(n int) (excess, bool) {
+	for _, known := range m.touched {
+		if known.node != n {
+			continue
+		}
+		workers, rows := m.workersWithin(n, known.topology), m.topologies[known.topology].WorkerRows
+		for r, sum := range m.nodes[n].pieces[known.topology].sums {
+			if over := sum - workers*rows[r].Limit; over > 0 {
+				return excess{known.topology, r, over}, true
+			}
+		}
+	}
+	here := &m.nodes[n]
+	for s, limit := range here.limit {
+		if over := here.use[s] - limit; over > 0 {
+			return excess{-1, s, over}, true
+		}
+	}
+	return excess{}, false
+}
+
+func (m *move) evict(from, to int, over excess) bool {
+	if len(m.nodes[from].present) == 0 {
+		return false
+	}
+	for range maxDraws {
+		c := m.anyClassOn(from)
+		evicted, held := &m.classes[c], m.countOf(from, c)
+		var weight float64
+		switch {
+		case m.hasMoved(c, from):
+		case over.topology == evicted.topology:
+			weight = evicted.weights[over.row]
+		case over.topology >= 0:
+		case over.row != formulate.SlotSupply:
+			weight = evicted.Use[over.row]
+		case m.topologies[evicted.topology].Workers == 0:
+			return m.shift(c, from, to, held)
+		case m.nodes[from].pieces[evicted.topology].workers > 0:
+			m.shiftWorkers(evicted.topology, from, to, 1)
+			return true
+		}
+		if weight > 0 {
+			return m.shift(c, from, to, int(min(float64(held), math.Ceil(over.amount/weight))))
+		}
+	}
+	return false
+}
+
+// faultsNow settles the pieces that the move touched, and counts all faults that it can affect.
+func (m *move) faultsNow() int {
+	for _, known := range m.touched {
+		m.settle(known.node, known.topology)
+	}
+	faults := m.nodeFaults(m.ends[0]) + m.quotaFaults()
+	if m.ends[0] != m.ends[1] {
+		faults += m.nodeFaults(m.ends[1])
+	}
+	return faults
+}
+
+func (m *move) keep() {
+	for _, done := range m.changes {
+		if done.amount > 0 {
+			m.see(done.node, done.class)
+		}
+	}
+}
+
+func (m *move) undo() {
+	if len(m.touched) == 0 {
+		return
+	}
+	for i := len(m.changes) - 1; i >= 0; i-- {
+		done := m.changes[i]
+		m.remove(done.node, done.class, done.amount)
+		if len(m.surplus) > 0 {
+			m.earn(done.node, done.class, -done.amount)
+		}
+	}
+	for _, known := range m.touched {
+		m.nodes[known.node].pieces[known.topology].workers = known.workers
+		m.setFaults(known.node, known.topology, known.faults)
+	}
+	for i, n := range m.ends {
+		copy(m.nodes[n].use, m.use[i])
+	}
+}

@@ -1,0 +1,147 @@
+// Package search finds good layouts fast, with no claim to the best: it builds one node by node,
+// then anneals a few related nodes at a time, on counts. Its effort is counted in steps, each one
+// move tried, so that equal calls give equal layouts.
+package search
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"stormplace/formulate"
+)
+
+const (
+	// maxBoard is the most nodes annealed together.
+	maxBoard = 24
+	// stepsPerEntry is the least effort for each class on each node of a board.
+	stepsPerEntry = 40
+	// maxPatience is how many times that effort doubles while boards fail to improve.
+	maxPatience = 7
+)
+
+// Searcher improves layouts of one model. One goroutine uses it at a time.
+type Searcher struct {
+	model  *formulate.Model
+	source *rand.PCG
+	random *rand.Rand
+	// patience grows while short anneals find nothing, and lengthens them.
+	patience float64
+}
+
+// New returns a searcher whose choices follow from the seed.
+func New(model *formulate.Model, seed uint64) *Searcher {
+	source := rand.NewPCG(seed, 0)
+	return &Searcher{model: model, source: source, random: rand.New(source)}
+}
+
+// Improve returns a layout that fits and costs no more than the given one, which must fit.
+func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, steps int) formulate.Layout {
+	layout = slices.Clone(layout)
+	around, surplus := s.Neighbourhoods(layout), s.surplus(layout)
+	for steps > 0 && ctx.Err() == nil {
+		nodes := around.Draw(3 + s.random.IntN(1+s.random.IntN(maxBoard-2)))
+		if nodes == nil {
+			break
+		}
+		m := s.newMove(layout, nodes, surplus)
+		effort := min(m.entries()*stepsPerEntry<<int(s.patience*s.random.Float64()), max(steps, pollEvery))
+		m.anneal(ctx, effort, 1/float64(int(2)<<s.random.IntN(5)))
+		steps -= effort + len(m.groups)*len(nodes) + pollEvery
+
+		patterns, before, after := m.patterns(), 0.0, 0.0
+		for i, n := range nodes {
+			before, after = before+s.model.PatternCost(layout[n]), after+s.model.PatternCost(patterns[i])
+		}
+		// Each board teaches in proportion to its share of the nodes.
+		lesson := float64(len(nodes)) / float64(max(len(nodes), len(around.costly)))
+		if after < before*(1-1e-9) {
+			s.patience = max(0, s.patience-lesson/4)
+		} else {
+			s.patience = min(maxPatience+1, s.patience+lesson/8)
+		}
+		if after <= before {
+			put(layout, nodes, patterns)
+			surplus = m.surplus
+		}
+	}
+	return layout
+}
+
+// Repair moves executors and workers of a layout that places them all, until it fits or the steps
+// run out. It returns the layout with the fewest faults, and whether it fits.
+func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, steps int) (formulate.Layout, bool) {
+	layout = slices.Clone(layout)
+	for size := 4; ctx.Err() == nil; size = min(2*size, 4*maxBoard) {
+		if s.model.Fits(layout) {
+			return layout, true
+		}
+		if steps <= 0 {
+			break
+		}
+		around, surplus := s.Neighbourhoods(layout), s.surplus(layout)
+		steps -= len(layout)
+		for _, node := range s.suspects(layout) {
+			if steps <= 0 || ctx.Err() != nil {
+				break
+			}
+			nodes := around.beside(node, size, size/2)
+			m := s.newMove(layout, nodes, surplus)
+			before, after, taken := m.repair(ctx, min(steps, m.entries()*stepsPerEntry*size/4))
+			if steps -= taken + len(nodes); after <= before {
+				put(layout, nodes, m.patterns())
+				surplus = m.surplus
+			}
+		}
+	}
+	return layout, false
+}
+
+// suspects lists the nodes that break a rule or, if only a quota is short, one at random.
+func (s *Searcher) suspects(layout formulate.Layout) []int {
+	var packer formulate.Packer
+	var nodes []int
+	for node, pattern := range layout {
+		if !packer.Holds(s.model, s.model.KindOf[node], pattern) {
+			nodes = append(nodes, node)
+		}
+	}
+	if nodes == nil {
+		return []int{s.random.IntN(len(layout))}
+	}
+	return nodes
+}
+
+func (s *Searcher) surplus(layout formulate.Layout) []int {
+	surplus := make([]int, len(s.model.Quotas))
+	for q := range surplus {
+		surplus[q] = s.model.Surplus(&s.model.Quotas[q], layout)
+	}
+	return surplus
+}
+
+func (s *Searcher) newMove(layout formulate.Layout, nodes, surplus []int) *move {
+	return &move{board: newBoard(s.model, layout, nodes, slices.Clone(surplus)), random: s.source}
+}
+
+func (b *board) entries() int {
+	entries := 0
+	for _, n := range b.nodes {
+		entries += len(n.present)
+	}
+	return entries + len(b.topologies)
+}
+
+func (b *board) patterns() []formulate.Pattern {
+	patterns := make([]formulate.Pattern, len(b.nodes))
+	for n := range patterns {
+		patterns[n] = b.pattern(n)
+	}
+	return patterns
+}
+
+func put(layout formulate.Layout, nodes []int, patterns []formulate.Pattern) {
+	for i, n := range nodes {
+		layout[n] = patterns[i]
+	}
+}
