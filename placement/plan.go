@@ -47,7 +47,7 @@ type Plan struct {
 	Reasons            []string `json:"reasons,omitempty"`
 	Violations         []string `json:"violations,omitempty"`
 	Drained            []string `json:"drained,omitempty"`
-	Workers            []Worker `json:"workers"`
+	Workers            []Worker `json:"workers" file:"required"`
 }
 
 // Valid reports whether the plan places everything and keeps every rule.
@@ -55,10 +55,10 @@ func (p *Plan) Valid() bool { return p.Status == Optimal || p.Status == Feasible
 
 // Worker is one JVM in a slot of a node. GPUs maps an executor to a device's index on that node.
 type Worker struct {
-	Topology  string         `json:"topology"`
-	Node      string         `json:"node"`
-	Slot      int            `json:"slot"`
-	Executors []string       `json:"executors"`
+	Topology  string         `json:"topology" file:"required"`
+	Node      string         `json:"node" file:"required"`
+	Slot      int            `json:"slot" file:"required"`
+	Executors []string       `json:"executors" file:"required"`
 	GPUs      map[string]int `json:"gpus,omitempty"`
 }
 

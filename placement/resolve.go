@@ -49,16 +49,15 @@ func (r *resolver) hinted(at Path, hint func() string, format string, args ...an
 
 // withinLimits checks the sizes that decide how much is allocated, and lists the resources.
 func (r *resolver) withinLimits() bool {
-	nodes, executors := 0, 0
+	var size Size
 	rows := len(r.Spec.Nodes) + len(r.Spec.Topologies)
 	resources := map[string]float64{}
 	for g := range r.Spec.Nodes {
 		group := &r.Spec.Nodes[g]
-		if group.Count > MaxNodes-nodes || nodes == MaxNodes {
-			r.fault(Path("nodes").Index(g), "the problem passes the limit of 50,000 nodes")
+		if passed := size.AddNodes(group); passed != "" {
+			r.fault(Path("nodes").Index(g), "%s", passed)
 			break
 		}
-		nodes += max(group.Count, 1)
 		maps.Copy(resources, group.Capacity)
 	}
 	for t := range r.Spec.Topologies {
@@ -66,13 +65,10 @@ func (r *resolver) withinLimits() bool {
 		rows += len(topology.Components)
 		maps.Copy(resources, topology.WorkerCapacity)
 		for c := range topology.Components {
-			count := max(topology.Components[c].Executors, 1)
-			if count > MaxExecutors-executors {
-				r.fault(Path("topologies").Index(t).Field("components").Index(c).Field("executors"),
-					"the problem passes the limit of 500,000 executors")
+			if passed := size.AddComponent(&topology.Components[c]); passed != "" {
+				r.fault(Path("topologies").Index(t).Field("components").Index(c), "%s", passed)
 				return false
 			}
-			executors += count
 		}
 	}
 	if len(resources)*rows > maxResourceCells {

@@ -2,19 +2,20 @@ package placement
 
 import "encoding/json"
 
-// Spec is a problem as a file states it. An optional whole number is 0 when absent.
+// Spec is a problem as a file states it. An optional whole number is 0 when absent. The tag
+// "file" tells readers and schemas what a Go value cannot show: a field left out, or written as 0.
 type Spec struct {
 	Schema      string         `json:"$schema,omitempty"`
 	Description string         `json:"description,omitempty"`
-	Nodes       []NodeSpec     `json:"nodes"`
-	Topologies  []TopologySpec `json:"topologies"`
+	Nodes       []NodeSpec     `json:"nodes" file:"required"`
+	Topologies  []TopologySpec `json:"topologies" file:"required"`
 }
 
 // NodeSpec is one node, or with Count a group of equal nodes named ID-1 to ID-Count.
 type NodeSpec struct {
-	ID       string             `json:"id"`
-	Count    int                `json:"count,omitempty"`
-	Slots    int                `json:"slots"`
+	ID       string             `json:"id" file:"required"`
+	Count    int                `json:"count,omitempty" file:"positive"`
+	Slots    int                `json:"slots" file:"required"`
 	Capacity map[string]float64 `json:"capacity,omitempty"`
 	GPUs     []GPU              `json:"gpus,omitempty"`
 	Labels   []string           `json:"labels,omitempty"`
@@ -23,38 +24,38 @@ type NodeSpec struct {
 // GPU is one device, which serves up to Power executors.
 type GPU struct {
 	Model string `json:"model,omitempty"`
-	Power int    `json:"power"`
+	Power int    `json:"power" file:"required"`
 }
 
 // TopologySpec is a graph of components, with the rules on its workers.
 type TopologySpec struct {
-	ID                    string             `json:"id"`
-	Workers               int                `json:"workers,omitempty"`
-	MaxExecutorsPerWorker int                `json:"maxExecutorsPerWorker,omitempty"`
+	ID                    string             `json:"id" file:"required"`
+	Workers               int                `json:"workers,omitempty" file:"positive"`
+	MaxExecutorsPerWorker int                `json:"maxExecutorsPerWorker,omitempty" file:"positive"`
 	Alpha                 *float64           `json:"alpha,omitempty"`
 	WorkerCapacity        map[string]float64 `json:"workerCapacity,omitempty"`
 	WorkerLoad            map[string]float64 `json:"workerLoad,omitempty"`
 	Apart                 [][2]string        `json:"apart,omitempty"`
 	MaxSkew               *float64           `json:"maxSkew,omitempty"`
-	MaxWorkersPerNode     int                `json:"maxWorkersPerNode,omitempty"`
+	MaxWorkersPerNode     int                `json:"maxWorkersPerNode,omitempty" file:"positive"`
 	UniformShuffle        bool               `json:"uniformShuffle,omitempty"`
-	Components            []ComponentSpec    `json:"components"`
+	Components            []ComponentSpec    `json:"components" file:"required"`
 	Streams               []StreamSpec       `json:"streams,omitempty"`
 	Traffic               []FlowSpec         `json:"traffic,omitempty"`
 }
 
 // ComponentSpec is a spout or a bolt.
 type ComponentSpec struct {
-	ID             string            `json:"id"`
-	Executors      int               `json:"executors"`
+	ID             string            `json:"id" file:"required"`
+	Executors      int               `json:"executors" file:"required,positive"`
 	Load           map[string]Amount `json:"load,omitempty"`
 	Intensity      Intensity         `json:"intensity,omitempty"`
 	Weight         *float64          `json:"weight,omitempty"`
 	GPU            GPUNeed           `json:"gpu,omitempty"`
 	LoadWithoutGPU map[string]Amount `json:"loadWithoutGpu,omitempty"`
 	Nodes          []string          `json:"nodes,omitempty"`
-	MaxPerNode     int               `json:"maxPerNode,omitempty"`
-	MaxPerWorker   int               `json:"maxPerWorker,omitempty"`
+	MaxPerNode     int               `json:"maxPerNode,omitempty" file:"positive"`
+	MaxPerWorker   int               `json:"maxPerWorker,omitempty" file:"positive"`
 }
 
 // Amount is what a component's executors take of one resource: List[i] for executor i, or
@@ -127,10 +128,10 @@ func GPUNeeds() []GPUNeed { return []GPUNeed{GPURequired, GPUPreferred} }
 
 // StreamSpec is what one whole component emits to another.
 type StreamSpec struct {
-	From     string   `json:"from"`
-	To       string   `json:"to"`
-	Grouping Grouping `json:"grouping"`
-	Rate     float64  `json:"rate"`
+	From     string   `json:"from" file:"required"`
+	To       string   `json:"to" file:"required"`
+	Grouping Grouping `json:"grouping" file:"required"`
+	Rate     float64  `json:"rate" file:"required"`
 }
 
 // Grouping is how Storm picks the receivers of a stream's tuples.
@@ -156,7 +157,7 @@ func Groupings() []Grouping {
 
 // FlowSpec is a measured rate between two executors, each named component/index.
 type FlowSpec struct {
-	From string  `json:"from"`
-	To   string  `json:"to"`
-	Rate float64 `json:"rate"`
+	From string  `json:"from" file:"required"`
+	To   string  `json:"to" file:"required"`
+	Rate float64 `json:"rate" file:"required"`
 }

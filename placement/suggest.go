@@ -12,9 +12,20 @@ const (
 	maxSuggestBytes      = 64
 )
 
-// Suggest returns a hint that names the known name nearest to a mistyped one, or "" if none is
-// near. The first of equally near names wins.
+// Suggest returns a hint that names the known name nearest to a mistyped one, or "".
 func Suggest(name string, known []string) string {
+	if nearest := Nearest(name, known); nearest != "" {
+		return DidYouMean(nearest)
+	}
+	return ""
+}
+
+// DidYouMean words a hint.
+func DidYouMean(name string) string { return "did you mean " + Quote(name) + "?" }
+
+// Nearest returns the known name nearest to a mistyped one, or "" if none is near. The first of
+// equally near names wins.
+func Nearest(name string, known []string) string {
 	if len(name) > maxSuggestBytes {
 		return ""
 	}
@@ -29,10 +40,7 @@ func Suggest(name string, known []string) string {
 			best, distance = candidate, d
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return "did you mean " + Quote(best) + "?"
+	return best
 }
 
 // idsOf returns the ids of as many items as Suggest reads.

@@ -1,0 +1,131 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+
+	"stormplace/placement"
+)
+
+// MaxYAMLBytes is the size of the largest YAML file. The parser holds the whole tree, which takes
+// some thirty times the file's size, where JSON is streamed.
+const MaxYAMLBytes = 8 << 20
+
+// ParseYAML parses a file of one document, within the limits on size, nesting and aliases. In
+// the tree that it returns, aliases and merge keys are resolved, so nodes may be shared. The
+// error is a [placement.Faults].
+func ParseYAML(name string, text []byte) (*yaml.Node, error) {
+	if len(text) > MaxYAMLBytes {
+		return nil, fileFault(name, 0, "the file passes the limit of 8 MiB for YAML", "write it as JSON, which may take 256 MiB")
+	}
+	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(checkDepth))))
+	if err != nil {
+		return nil, yamlFault(name, text, err)
+	}
+	var root *yaml.Node
+	for {
+		var document yaml.Node
+		if err := loader.Load(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, yamlFault(name, text, err)
+		}
+		if len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null" {
+			continue
+		}
+		if root != nil {
+			return nil, fileFault(name, document.Line, "a second YAML document starts here", "keep one to a file")
+		}
+		root = document.Content[0]
+	}
+	if root == nil {
+		return nil, fileFault(name, 1, emptyMessage, "")
+	}
+	aliases := aliasResolver{anchored: map[*yaml.Node]extent{}}
+	if aliases.resolve(root, 0); aliases.fault != nil {
+		return nil, fileFault(name, aliases.fault.Line, aliases.fault.Message, "")
+	}
+	return root, nil
+}
+
+func checkDepth(depth int, _ *yaml.DepthContext) error {
+	if depth > maxDepth {
+		return errors.New(tooDeep)
+	}
+	return nil
+}
+
+func yamlFault(name string, text []byte, err error) placement.Faults {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return fileFault(name, 0, "not valid YAML: "+token{text: []byte(err.Error())}.short(), "")
+	}
+	line, hint := load.Mark.Line, ""
+	if line == 0 { // the reader's errors have only an offset
+		line = lineAt(text, min(load.Mark.Index, len(text)))
+	}
+	if start := load.ContextMark.Line; start > 0 && start < line {
+		hint = fmt.Sprintf("this is %s that starts on line %d", load.ContextMsg, start)
+	}
+	if bytes.Contains(text, []byte("\n\t")) || bytes.Contains(text, []byte(" \t")) && strings.Contains(load.Message, "tab") {
+		hint = "YAML is indented with spaces, not tabs"
+	}
+	return fileFault(name, line, "not valid YAML: "+load.Message, hint)
+}
+
+type yamlToken struct {
+	token
+	line int
+}
+
+// appendTokens flattens a tree from ParseYAML.
+func appendTokens(tokens []yamlToken, n *yaml.Node) []yamlToken {
+	t := token{kind: text, bare: n.Style == 0, text: []byte(n.Value)}
+	switch tag := n.ShortTag(); {
+	case n.Kind == yaml.MappingNode:
+		t.kind = objectStart
+	case n.Kind == yaml.SequenceNode:
+		t.kind = listStart
+	case tag == "!!null":
+		t.kind = null
+	case tag == "!!bool":
+		t.kind = boolean
+	case tag == "!!int" || tag == "!!float":
+		t.kind = number
+	case tag != "!!str" && !t.bare:
+		t.kind, t.text = tagged, []byte(tag)
+	}
+	tokens = append(tokens, yamlToken{t, n.Line})
+	if n.Kind == yaml.ScalarNode {
+		return tokens
+	}
+	for _, child := range n.Content {
+		tokens = appendTokens(tokens, child)
+	}
+	return append(tokens, yamlToken{line: n.Line})
+}
+
+type yamlScanner struct {
+	rest   []yamlToken
+	latest yamlToken
+}
+
+func (s *yamlScanner) next() token {
+	if len(s.rest) == 0 {
+		return token{}
+	}
+	s.latest, s.rest = s.rest[0], s.rest[1:]
+	return s.latest.token
+}
+
+func (s *yamlScanner) line() int { return s.latest.line }
+
+func (s *yamlScanner) failed() bool { return false }
+
+func (s *yamlScanner) finish() *placement.Fault { return nil }

@@ -1,0 +1,59 @@
+// Package planfile reads and writes plan files.
+package planfile
+
+import (
+	"fmt"
+	"io"
+
+	"stormplace/io/document"
+	"stormplace/placement"
+)
+
+// Read reads a plan in JSON or YAML, which needs only its workers. Unknown fields at the top, such
+// as a comparison's figures or another tool's notes, are skipped. Whether the plan suits a problem
+// is for [placement.Problem.Evaluate] to say. If the content is at fault, the error is a
+// [placement.Faults].
+func Read(name string, r io.Reader) (*placement.Plan, error) {
+	doc, err := document.Read(name, r)
+	if err != nil {
+		return nil, err
+	}
+	var plan placement.Plan
+	entries := 0
+	err = doc.Decode(&plan, document.Options{
+		OpenTop: true,
+		Limit: func(decoded any) string {
+			if worker, ok := decoded.(*placement.Worker); ok {
+				// Twice a problem's limit, so that a plan with repeats still gets its violations.
+				if entries += max(1, len(worker.Executors), len(worker.GPUs)); entries > 2*placement.MaxExecutors {
+					return "the plan lists over twice the limit of 500,000 executors"
+				}
+			}
+			return ""
+		},
+	})
+	switch {
+	case plan.FormatVersion > placement.PlanFormatVersion:
+		return nil, doc.Locate(placement.Faults{{
+			Path:    "formatVersion",
+			Message: fmt.Sprintf("is %d, but this stormplace reads up to %d", plan.FormatVersion, placement.PlanFormatVersion),
+			Hint:    "use a newer stormplace",
+		}})
+	case err == nil:
+		return &plan, nil
+	case plan.Workers == nil && doc.Has("topologies"):
+		return nil, doc.Locate(placement.Faults{{Message: "this is a problem, not a plan", Hint: `a plan has "workers"`}})
+	case plan.Workers == nil && doc.Has("results"):
+		return nil, doc.Locate(placement.Faults{{Message: "this is a comparison of several plans", Hint: `give one entry of its "results"`}})
+	}
+	return nil, err
+}
+
+// Write writes a plan as JSON, with a line for each worker.
+func Write(w io.Writer, plan *placement.Plan) error {
+	complete := *plan
+	if complete.Workers == nil {
+		complete.Workers = []placement.Worker{} // null would not read back
+	}
+	return document.WriteJSON(w, &complete)
+}
