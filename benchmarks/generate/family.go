@@ -1,0 +1,119 @@
+package generate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+
+	"stormplace/placement"
+)
+
+// Family is a kind of problem.
+type Family string
+
+// The families.
+const (
+	Paper      Family = "paper"      // 24 to 64 executors on the 8 nodes of 5 slots that the papers test on
+	Team       Family = "team"       // 120 to 360 executors of up to 4 topologies
+	Fleet      Family = "fleet"      // 1,000 to 5,000 executors of up to 40 topologies
+	Giant      Family = "giant"      // 20,000 executors of 100 topologies on 1,500 nodes
+	Measured   Family = "measured"   // 24 to 400 executors with irregular traffic
+	Production Family = "production" // free workers, heap caps, ackers, very uneven components, large nodes
+)
+
+// Families lists the families.
+var Families = []Family{Paper, Team, Fleet, Giant, Measured, Production}
+
+// recipe is Options with the gaps filled, and what else marks a family.
+type recipe struct {
+	Options
+	perWorker      int    // executors; 0 leaves the number of workers free
+	slots          int    // of a node; it grows if the workers need more
+	second         string // a resource beside cpu, or empty
+	ackers         bool
+	uniformShuffle bool
+}
+
+// size is one rung of a family's ladder.
+type size struct{ executors, topologies, nodes, perWorker, slots int }
+
+// recipe walks the family's ladder of sizes as the seed rises, so that a run of seeds covers it.
+func (f Family) recipe(seed uint64, r *rand.Rand) recipe {
+	rung := func(ladder ...size) recipe {
+		s := ladder[(seed-1)%uint64(len(ladder))]
+		return recipe{
+			Options: Options{
+				Family: f, Executors: s.executors, Topologies: s.topologies, Nodes: s.nodes,
+				Fill: 0.75, NodeMix: EqualNodes, GPUs: NoGPUs, Traffic: Regular,
+			},
+			perWorker: s.perWorker, slots: s.slots,
+		}
+	}
+	var c recipe
+	switch f {
+	case Paper:
+		c = rung(size{24, 1, 8, 3, 5}, size{32, 1, 8, 4, 5}, size{40, 1, 8, 5, 5}, size{48, 1, 8, 6, 5},
+			size{32, 1, 8, 4, 5}, size{40, 1, 8, 5, 5}, size{48, 1, 8, 6, 5}, size{64, 1, 8, 8, 5})
+		c.Fill, c.second, c.uniformShuffle = 0.6, pick(r, "", "io"), r.IntN(2) == 0
+	case Team:
+		c = rung(size{120, 1, 12, 5, 3}, size{200, 1, 16, 5, 4}, size{192, 2, 14, 6, 4}, size{210, 3, 18, 5, 3},
+			size{360, 1, 24, 6, 4}, size{150, 1, 15, 5, 3}, size{240, 2, 18, 5, 4}, size{300, 4, 24, 5, 4})
+		c.NodeMix, c.second = pick(r, EqualNodes, MixedNodes), pick(r, "", "io", "memory")
+		c.uniformShuffle, c.ackers = r.IntN(8) < 3, r.IntN(8) == 0
+	case Fleet:
+		c = rung(size{1000, 1, 80, 5, 4}, size{1000, 10, 80, 5, 4}, size{2700, 20, 220, 5, 4}, size{5000, 40, 400, 5, 4})
+		c.NodeMix, c.second = MixedNodes, pick(r, "", "memory", "memory", "memory")
+	case Giant:
+		c = rung(size{20000, 100, 1500, 5, 4})
+		c.NodeMix, c.second = MixedNodes, "memory"
+	case Measured:
+		c = rung(size{24, 1, 4, 4, 3}, size{36, 1, 6, 4, 3}, size{48, 1, 8, 4, 3},
+			size{72, 1, 10, 4, 3}, size{120, 1, 16, 4, 3}, size{400, 1, 40, 4, 4})
+		c.Fill, c.Traffic = 0.8, Irregular
+	case Production:
+		// Sizes are spread evenly on a log scale, from 8 to 4,000.
+		c = rung(size{executors: int(8 * math.Pow(500, r.Float64())), topologies: 1, slots: 36})
+		c.Fill, c.second, c.ackers, c.uniformShuffle = 0.6, "memory", r.IntN(12) > 0, r.IntN(4) == 0
+	}
+	if c.Topologies > 2 {
+		c.NodeMix, c.GPUs = MixedNodes, RequiredGPUs
+	}
+	return c
+}
+
+// overriddenBy applies what the user chose. The sizes that the user left alone keep the family's
+// proportions to those given.
+func (c recipe) overriddenBy(o Options) recipe {
+	scaled := func(value, to, from int) int {
+		return max(1, int(math.Round(float64(value)*float64(to)/float64(from))))
+	}
+	executors := o.Executors
+	switch {
+	case executors > 0:
+	case o.Nodes > 0 && c.Nodes > 0:
+		executors = scaled(c.Executors, o.Nodes, c.Nodes)
+	case o.Topologies > 0:
+		executors = scaled(c.Executors, o.Topologies, c.Topologies)
+	default:
+		executors = c.Executors
+	}
+	executors = min(executors, placement.MaxExecutors)
+	if c.Topologies > 1 {
+		c.Topologies = scaled(c.Topologies, executors, c.Executors)
+	}
+	if c.Nodes > 0 {
+		c.Nodes = min(scaled(c.Nodes, executors, c.Executors), placement.MaxNodes)
+	}
+	c.Options = Options{
+		Family:     c.Family,
+		Executors:  executors,
+		Topologies: cmp.Or(o.Topologies, c.Topologies),
+		Nodes:      cmp.Or(o.Nodes, c.Nodes),
+		Fill:       cmp.Or(o.Fill, c.Fill),
+		Shape:      o.Shape,
+		NodeMix:    cmp.Or(o.NodeMix, c.NodeMix),
+		GPUs:       cmp.Or(o.GPUs, c.GPUs),
+		Traffic:    cmp.Or(o.Traffic, c.Traffic),
+	}
+	return c
+}

@@ -1,0 +1,68 @@
+package generate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+const (
+	// The machine of the production family, when the number of nodes is left open.
+	machineCPU    = 3500
+	machineMemory = 180000
+
+	bigNode     = 1.6  // times the capacity of a small one
+	secondShare = 0.85 // the second resource is this much less full than cpu
+	gpusPerNode = 2
+	gpuModel    = "T4"
+)
+
+// nodes returns one or two groups of nodes that the workers fill as asked. GPUs are in the last group.
+func (g *generator) nodes(workers []worker) ([]placement.NodeSpec, error) {
+	var total need
+	for _, w := range workers {
+		total.add(w.need, 1)
+	}
+	count := g.Nodes
+	if count == 0 {
+		machines := max(total.load[cpu]/machineCPU, total.load[second]/machineMemory, float64(len(workers))/float64(g.slots)) / g.Fill
+		if g.NodeMix == MixedNodes {
+			machines /= (2 + bigNode) / 3
+		}
+		count = max(2, int(math.Ceil(machines)))
+	}
+	slots := max(g.slots, ceilDiv(len(workers), count))
+	if count > placement.MaxNodes || slots*3/2 > placement.MaxSlots {
+		return nil, fmt.Errorf("%d workers on %d nodes pass the limit of %d nodes or of %d slots a node", len(workers), count, placement.MaxNodes, placement.MaxSlots)
+	}
+
+	groups := []placement.NodeSpec{{ID: "node", Count: count, Slots: slots}}
+	sizes, units := []float64{1, bigNode}, float64(count)
+	if big := count / 3; g.NodeMix == MixedNodes && big > 0 {
+		groups = []placement.NodeSpec{{ID: "small", Count: count - big, Slots: slots}, {ID: "big", Count: big, Slots: slots * 3 / 2}}
+		units += (bigNode - 1) * float64(big)
+	}
+	unit := [2]float64{machineCPU, machineMemory}
+	if g.Nodes > 0 {
+		unit = [2]float64{total.load[cpu] / g.Fill / units, total.load[second] / (secondShare * g.Fill) / units}
+	}
+	for i := range groups {
+		groups[i].Capacity = map[string]float64{}
+		for r, resource := range g.resources() {
+			groups[i].Capacity[resource] = math.Ceil(unit[r] * sizes[i])
+		}
+	}
+	if g.GPUs != NoGPUs {
+		groups[len(groups)-1].GPUs = slices.Repeat([]placement.GPU{{Model: gpuModel, Power: 1}}, gpusPerNode)
+	}
+	return groups, nil
+}
+
+func (g *generator) resources() []string {
+	if g.second == "" {
+		return []string{"cpu"}
+	}
+	return []string{"cpu", g.second}
+}
