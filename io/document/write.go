@@ -34,6 +34,19 @@ func WriteJSON(w io.Writer, value any) error {
 	return out.Flush()
 }
 
+// WriteIndentedJSON writes a value with a line for each field, which suits deep objects.
+func WriteIndentedJSON(w io.Writer, value any) error {
+	text, err := marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := text.Indent(jsontext.WithIndent("  ")); err != nil {
+		return err
+	}
+	_, err = w.Write(append(text, '\n'))
+	return err
+}
+
 // WriteYAML is WriteJSON for YAML. It writes nothing if the result would be too large to read back.
 func WriteYAML(w io.Writer, value any) error {
 	tooLarge := errors.New("the result passes the limit of 8 MiB for YAML; write it as JSON")
