@@ -26,7 +26,7 @@ func (p *Problem) Plan(a Assignment) *Plan {
 
 // NoPlan returns the answer of a method that has no placement: Infeasible or Unknown, and why.
 func (p *Problem) NoPlan(status Status, reasons ...string) *Plan {
-	return &Plan{FormatVersion: PlanFormatVersion, ProblemHash: p.Hash(), Status: status, Reasons: reasons, Workers: []Worker{}}
+	return &Plan{FormatVersion: PlanFormatVersion, Version: Version, ProblemHash: p.Hash(), Status: status, Reasons: reasons, Workers: []Worker{}}
 }
 
 // Evaluate checks and scores anyone's plan. It returns a copy with the status Feasible or
@@ -55,7 +55,7 @@ func (p *Problem) judge(plan *Plan, a Assignment, broken *violations) {
 	l := p.layout(a)
 	checker{l, broken}.check()
 	l.score(plan)
-	plan.FormatVersion, plan.ProblemHash = PlanFormatVersion, p.Hash()
+	plan.FormatVersion, plan.Version, plan.ProblemHash = PlanFormatVersion, Version, p.Hash()
 	plan.Status, plan.Violations = Feasible, broken.list()
 	if plan.Violations != nil {
 		plan.Status = Invalid

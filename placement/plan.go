@@ -23,6 +23,9 @@ const (
 	StopInterrupt Stop = "interrupt"
 )
 
+// Version is the release of stormplace, which every plan records.
+const Version = "0.1.0"
+
 // PlanFormatVersion rises when a plan file changes so that an older reader would misread it.
 const PlanFormatVersion = 1
 

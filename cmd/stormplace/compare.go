@@ -1,0 +1,76 @@
+package main
+
+import (
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/io/csvfile"
+	"stormplace/io/summary"
+	"stormplace/io/table"
+	"stormplace/placement"
+	"stormplace/solve"
+	"stormplace/solve/study"
+)
+
+func compareCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "compare",
+		Usage:     "show every method side by side, with its excess over the best",
+		ArgsUsage: "PROBLEM",
+		Description: describe("Runs all methods within one time limit. The ilp plan is never worse than another valid one.",
+			"stormplace compare problem.json",
+			"stormplace compare problem.json --methods ilp,even --plan today=plan.json"),
+		Flags:  slices.Concat(compareFlags(), solveFlags(), resultFlags()),
+		Action: runCompare,
+	}
+}
+
+// compareFlags are the flags that compare reads, besides solveFlags.
+func compareFlags() []cli.Flag {
+	return []cli.Flag{
+		methodsFlag(),
+		&cli.StringSliceFlag{Name: "plan", Usage: "add a row for the plan in `NAME=FILE`; may be repeated", KeepSpace: true},
+	}
+}
+
+func runCompare(c *cli.Context) error {
+	problem, err := onlyProblem(c)
+	if err != nil {
+		return err
+	}
+	comparison, err := compare(c, problem)
+	if err != nil {
+		return err
+	}
+	rows := func() []summary.Row { return summary.Rows(c.Args().First(), problem, comparison) }
+	err = show(c, views{
+		table: func(page *table.Page) { page.Comparison(summary.OfPlan(problem, comparison.Lead()), rows()) },
+		json:  asJSON(comparison),
+		csv:   func(w io.Writer) error { return csvfile.RowWriter(w)(rows()) },
+	})
+	if err != nil {
+		return err
+	}
+	return outcome(comparison.Lead())
+}
+
+// compare runs the comparison that compareFlags and solveFlags ask for.
+func compare(c *cli.Context, problem *placement.Problem) (study.Comparison, error) {
+	files, err := namedPaths(c, "plan", solve.Methods())
+	if err != nil {
+		return study.Comparison{}, err
+	}
+	var given []*placement.Plan
+	for _, file := range files {
+		plan, err := readPlan(c, file.path)
+		if err != nil {
+			return study.Comparison{}, err
+		}
+		given = append(given, study.Entrant(problem, file.name, plan))
+	}
+	options := solveOptions(c)
+	defer watch(&options)()
+	return study.Compare(c.Context, problem, valueOf[[]solve.Method](c, "methods"), given, options)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/solve"
+)
+
+func methodFlag() cli.Flag { return choiceFlag("method", "the `METHOD`", solve.Methods()...) }
+
+func methodsFlag() cli.Flag {
+	all := strings.Join(texts(solve.Methods()), ",")
+	return newFlag("methods", "the methods to compare, as a `LIST` with commas", all, parseMethods)
+}
+
+func parseMethods(text string) ([]solve.Method, error) {
+	var methods []solve.Method
+	for name := range strings.SplitSeq(text, ",") {
+		method, err := oneOf(solve.Methods()...)(strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(methods, method) {
+			methods = append(methods, method)
+		}
+	}
+	return methods, nil
+}
+
+func seedFlag() cli.Flag {
+	return newFlag("seed", "the seed `N` of every random choice", "1", parseSeed)
+}
+
+// solveFlags are the flags of every command that solves. solveOptions reads them.
+func solveFlags() []cli.Flag {
+	return []cli.Flag{
+		newFlag("time-limit", "stop after this `TIME`: seconds, 500ms, 2m or none", "30s", parseTimeLimit),
+		newFlag("gap", "stop once within this `SHARE` of the best, as 0.01 or 1%", "0", parseShare),
+		choiceFlag("solver", "the LP `SOLVER`", solve.AutoSolver, solve.HiGHS, solve.Builtin),
+		choiceFlag("model", "the integer program's `MODEL`", solve.AutoModel, solve.Patterns, solve.Compact),
+		newFlag("threads", "use `N` cores (default: all)", "", atLeast(1)),
+		seedFlag(),
+		newFlag("gpower", "gstorm ranks every GPU as having power `N` (default: its own)", "", atLeast(1)),
+	}
+}
+
+// solveOptions reads solveFlags and methodFlag. The time limit covers the whole process, so call
+// this once the input is read.
+func solveOptions(c *cli.Context) solve.Options {
+	options := solve.Options{
+		Method:  valueOf[solve.Method](c, "method"),
+		Solver:  valueOf[solve.Solver](c, "solver"),
+		Model:   valueOf[solve.Model](c, "model"),
+		Gap:     valueOf[float64](c, "gap"),
+		Threads: valueOf[int](c, "threads"),
+		Seed:    valueOf[uint64](c, "seed"),
+		GPower:  valueOf[int](c, "gpower"),
+	}
+	if limit := valueOf[time.Duration](c, "time-limit"); limit > 0 {
+		options.TimeLimit = max(limit-time.Since(started), time.Millisecond)
+	}
+	return options
+}

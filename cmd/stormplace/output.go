@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"stormplace/io/atomicfile"
+	"stormplace/io/table"
+)
+
+// The formats of results.
+const (
+	formatTable = "table"
+	formatJSON  = "json"
+	formatCSV   = "csv"
+)
+
+// outputFlag is -o. It checks the file before the command starts, so no work is lost to a typo.
+func outputFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "output", Aliases: []string{"o"}, Usage: "write the result to `FILE`, whole or not at all", TakesFile: true,
+		Action: func(c *cli.Context, path string) error {
+			if path == "" {
+				return misuse(c, "-o needs a file name")
+			}
+			if path == standardStream {
+				return nil
+			}
+			return atomicfile.Check(path)
+		},
+	}
+}
+
+// outputFlags are -o and --format. The first format is the default.
+func outputFlags(formats ...string) []cli.Flag {
+	format := choiceFlag("format", "the result's `FORMAT`", formats...)
+	format.DefaultText = "the extension of -o, else " + formats[0]
+	return []cli.Flag{outputFlag(), format}
+}
+
+// resultFlags are the outputFlags of a command that calls show.
+func resultFlags() []cli.Flag { return outputFlags(formatTable, formatJSON, formatCSV) }
+
+// outputPath is the file that -o names, or "" for standard output.
+func outputPath(c *cli.Context) string {
+	if path := c.String("output"); path != standardStream {
+		return path
+	}
+	return ""
+}
+
+// outputFormat is --format, else the extension of -o if it names a format, else the default.
+func outputFormat(c *cli.Context) string {
+	flag := c.Generic("format").(*parsed[string])
+	if format, err := flag.parse(formatOf(outputPath(c))); err == nil && !c.IsSet("format") {
+		return format
+	}
+	return flag.value
+}
+
+// formatOf is the format that a file's extension names, known or not.
+func formatOf(path string) string {
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if extension == "jsonl" {
+		return formatJSON
+	}
+	return extension
+}
+
+// writeOutput sends what fill writes to -o, whole or not at all, or else to standard output.
+func writeOutput(c *cli.Context, fill func(io.Writer) error) error {
+	if path := outputPath(c); path != "" {
+		return atomicfile.Write(path, fill)
+	}
+	buffer := bufio.NewWriter(os.Stdout)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// views are the ways to write one result. Only the one that the user chose is called.
+type views struct {
+	table     func(*table.Page)
+	json, csv func(io.Writer) error
+}
+
+func (v views) in(format string, color bool) func(io.Writer) error {
+	switch format {
+	case formatJSON:
+		return v.json
+	case formatCSV:
+		return v.csv
+	}
+	return func(w io.Writer) error {
+		page := table.NewPage(w, color)
+		v.table(page)
+		return page.Err()
+	}
+}
+
+// show writes a result in the format and to the place that resultFlags say.
+func show(c *cli.Context, result views) error {
+	return writeOutput(c, result.in(outputFormat(c), outputInColor(c)))
+}
+
+func outputInColor(c *cli.Context) bool { return outputPath(c) == "" && wantsColor(os.Stdout) }
+
+// errorPage writes to standard error.
+func errorPage() *table.Page { return table.NewPage(os.Stderr, wantsColor(os.Stderr)) }
+
+// asJSON is the JSON view of a value.
+func asJSON(value any) func(io.Writer) error {
+	return func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// wantsColor follows https://no-color.org.
+func wantsColor(file *os.File) bool { return os.Getenv("NO_COLOR") == "" && isTerminal(file) }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"io"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/io/csvfile"
+	"stormplace/io/planfile"
+	"stormplace/io/summary"
+	"stormplace/io/table"
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+func solveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "solve",
+		Usage:     "make one plan, with a proof or a bound",
+		ArgsUsage: "PROBLEM",
+		Description: describe("Finds the placement with the least inter-node traffic. When time runs out, or at Ctrl-C,\n"+
+			"it writes the best plan so far, and how far from the best that can be.",
+			"stormplace solve problem.json",
+			"stormplace solve problem.json --time-limit 10s --gap 1% -o plan.json",
+			"stormplace example video | stormplace solve - --format csv"),
+		Flags:  slices.Concat([]cli.Flag{methodFlag()}, solveFlags(), resultFlags()),
+		Action: runSolve,
+	}
+}
+
+func runSolve(c *cli.Context) error {
+	problem, err := onlyProblem(c)
+	if err != nil {
+		return err
+	}
+	options := solveOptions(c)
+	erase := watch(&options)
+	plan, err := solve.Solve(c.Context, problem, options)
+	erase()
+	if err != nil {
+		return err
+	}
+	return showPlan(c, problem, plan)
+}
+
+// showPlan writes a plan as the result, and ends the command as its status asks.
+func showPlan(c *cli.Context, problem *placement.Problem, plan *placement.Plan) error {
+	err := show(c, views{
+		table: func(page *table.Page) { page.Plan(summary.OfPlan(problem, plan)) },
+		json:  func(w io.Writer) error { return planfile.Write(w, plan) },
+		csv:   func(w io.Writer) error { return csvfile.WritePlan(w, plan) },
+	})
+	if err != nil {
+		return err
+	}
+	// The verdict is in a file, or in no column: tell whoever watches, and tell anyone bad news.
+	if hidden := outputPath(c) != "" || outputFormat(c) == formatCSV; hidden && (isTerminal(os.Stderr) || !plan.Valid()) {
+		errorPage().PlanVerdict(summary.OfPlan(problem, plan))
+	}
+	return outcome(plan)
+}

@@ -1,0 +1,127 @@
+// Package summary works out the figures that tables, CSV files and reports show, so that they
+// all agree.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// Plan is a plan broken down for people.
+type Plan struct {
+	*placement.Plan
+	Problem *placement.Problem
+	Usage   *placement.Usage
+}
+
+// OfPlan breaks down a plan, whatever its status.
+func OfPlan(problem *placement.Problem, plan *placement.Plan) Plan {
+	return Plan{Plan: plan, Problem: problem, Usage: problem.Usage(plan)}
+}
+
+// Placed reports whether there is a placement to show, valid or not.
+func (p Plan) Placed() bool { return p.Valid() || p.Status == placement.Invalid }
+
+// Share is the part of all traffic that crosses between nodes.
+func (p Plan) Share() float64 { return Ratio(p.InterNodeTraffic, p.Problem.TotalTraffic()) }
+
+// Ratio divides, and takes nothing of nothing to be 0.
+func Ratio(part, whole float64) float64 {
+	if part == 0 {
+		return 0
+	}
+	return part / whole
+}
+
+// NodeResources lists the resources that nodes bound, as indexes of the problem's.
+func (p Plan) NodeResources() []int {
+	var bounded []int
+	for k := range p.Problem.Resources {
+		if slices.ContainsFunc(p.Problem.Nodes, func(node placement.Node) bool { return !math.IsInf(node.Capacity[k], 1) }) {
+			bounded = append(bounded, k)
+		}
+	}
+	return bounded
+}
+
+// Crossing is a stream, or a topology's measured rates together, with what crosses between nodes.
+type Crossing struct {
+	Topology, Name     string
+	Grouping           placement.Grouping // empty for measured rates
+	Volume, InterNodes float64
+}
+
+// Crossings lists all that crosses between nodes, the most first.
+func (p Plan) Crossings() []Crossing {
+	var crossings []Crossing
+	for t := range p.Problem.Topologies {
+		topology, usage := &p.Problem.Topologies[t], p.Usage.Topologies[t]
+		measured := Crossing{Topology: topology.ID, Name: "measured traffic", Volume: topology.TotalTraffic(), InterNodes: usage.InterNodeTraffic}
+		for s, stream := range topology.Streams {
+			name := topology.Components[stream.From].ID + " → " + topology.Components[stream.To].ID
+			crossings = append(crossings, Crossing{topology.ID, name, stream.Grouping, stream.Volume, usage.Streams[s].InterNodeTraffic})
+			measured.Volume -= stream.Volume
+			measured.InterNodes -= usage.Streams[s].InterNodeTraffic
+		}
+		// Less than this is what rounding leaves of the subtraction.
+		if measured.InterNodes > placement.Tolerance*usage.InterNodeTraffic {
+			crossings = append(crossings, measured)
+		}
+	}
+	crossings = slices.DeleteFunc(crossings, func(c Crossing) bool { return c.InterNodes == 0 })
+	slices.SortStableFunc(crossings, func(a, b Crossing) int { return cmp.Compare(b.InterNodes, a.InterNodes) })
+	return crossings
+}
+
+// Concentrated names each topology that one node's failure would stop whole, with a rule that
+// would spread it.
+func (p Plan) Concentrated() []string {
+	var notes []string
+	for _, t := range p.Usage.OnOneNode(p.Problem) {
+		topology := &p.Problem.Topologies[t]
+		workers := max(2, p.Usage.Topologies[t].Workers)
+		rule := fmt.Sprintf(`"maxWorkersPerNode": %d`, (workers+1)/2)
+		if topology.Workers != workers {
+			rule = fmt.Sprintf(`"workers": %d and %s`, workers, rule)
+		}
+		notes = append(notes, fmt.Sprintf("%s: spread it with %s", topology.ID, rule))
+	}
+	return notes
+}
+
+// Group is the executors of one component in a worker.
+type Group struct {
+	Component        string
+	Executors, OnGPU int
+}
+
+// Groups counts a worker's executors by component, in order of first appearance.
+func Groups(worker placement.Worker) []Group {
+	var groups []Group
+	index := map[string]int{}
+	for _, executor := range worker.Executors {
+		component := ComponentOf(executor)
+		if _, seen := index[component]; !seen {
+			index[component] = len(groups)
+			groups = append(groups, Group{Component: component})
+		}
+		group := &groups[index[component]]
+		group.Executors++
+		if _, holds := worker.GPUs[executor]; holds {
+			group.OnGPU++
+		}
+	}
+	return groups
+}
+
+// ComponentOf returns the component in an executor's name, or a malformed name as it is.
+func ComponentOf(executor string) string {
+	if component, _, ok := placement.SplitExecutorName(executor); ok {
+		return component
+	}
+	return executor
+}

@@ -1,0 +1,64 @@
+package summary
+
+import (
+	"math"
+
+	"stormplace/placement"
+	"stormplace/solve/study"
+)
+
+// Failed is the status of a row whose problem or plan could not be read, or whose run broke down.
+const Failed placement.Status = "error"
+
+// SameTraffic is the excess below which two plans count as equal: the precision of a proof.
+const SameTraffic = 1e-6
+
+// Row is one plan in one line of a comparison or a batch. A figure that does not apply is nil.
+type Row struct {
+	Problem            string           `json:"problem"`
+	Method             string           `json:"method"`
+	Solver             string           `json:"solver,omitempty"`
+	Status             placement.Status `json:"status"`
+	Stopped            placement.Stop   `json:"stopped,omitempty"`
+	WithoutGPU         *int             `json:"withoutGpu"`
+	InterNodeTraffic   *float64         `json:"interNodeTraffic"`
+	InterWorkerTraffic *float64         `json:"interWorkerTraffic"`
+	Share              *float64         `json:"share"`
+	Bound              *float64         `json:"bound"`
+	Gap                *float64         `json:"gap"`
+	Excess             *float64         `json:"excess"`
+	ExcessAtMost       *float64         `json:"excessAtMost"`
+	NodesUsed          *int             `json:"nodesUsed"`
+	PeakUtilization    *float64         `json:"peakUtilization"` // nil for a load on a capacity of 0
+	Headroom           *float64         `json:"headroom"`
+	Seconds            float64          `json:"seconds"`
+	Reasons            []string         `json:"reasons,omitempty"`
+	Violations         []string         `json:"violations,omitempty"`
+	Error              string           `json:"error,omitempty"`
+}
+
+// Valid reports whether the row is of a plan that keeps every rule.
+func (r Row) Valid() bool { return r.Status == placement.Optimal || r.Status == placement.Feasible }
+
+// Rows gives each plan of a comparison its line. The name stands for the problem.
+func Rows(name string, problem *placement.Problem, comparison study.Comparison) []Row {
+	var rows []Row
+	for _, result := range comparison.Results {
+		plan := OfPlan(problem, result.Plan)
+		row := Row{
+			Problem: name, Method: plan.Method, Solver: plan.Solver, Status: plan.Status, Stopped: plan.Stopped,
+			Bound: plan.Bound, Gap: plan.Gap, Excess: result.Excess, ExcessAtMost: result.ExcessAtMost,
+			Headroom: plan.Headroom, Seconds: plan.Seconds, Reasons: plan.Reasons, Violations: plan.Violations,
+		}
+		if plan.Placed() {
+			row.WithoutGPU, row.NodesUsed = new(plan.WithoutGPU), new(plan.Usage.NodesUsed)
+			row.InterNodeTraffic, row.InterWorkerTraffic = new(plan.InterNodeTraffic), new(plan.InterWorkerTraffic)
+			row.Share = new(plan.Share())
+			if peak := plan.Usage.Peak.Utilisation; !math.IsInf(peak, 1) {
+				row.PeakUtilization = &peak
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

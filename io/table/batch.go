@@ -1,0 +1,78 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"stormplace/io/summary"
+)
+
+// RowWriter starts the table of a batch, and returns what adds to it. Rows appear as they are
+// known, so the widths come from the names of the problems and methods to come.
+func (p *Page) RowWriter(problems, methods []string) func([]summary.Row) error {
+	problemWidth, methodWidth := widest("problem", problems), widest("method", methods)
+	line := func(problem, method, status string, figures ...any) string {
+		start := fmt.Sprintf("  %-*s  %-*s  %-10s", problemWidth, cell(problem), methodWidth, cell(method), status)
+		if len(figures) == 1 {
+			return fmt.Sprint(start, "  ", figures[0])
+		}
+		return strings.TrimRight(start+fmt.Sprintf("  %12s  %8s  %7s  %7s", figures...), " ")
+	}
+	p.raw(p.paint(bold, line("problem", "method", "status", "inter-node", "excess", "gap", "time")))
+	return func(rows []summary.Row) error {
+		for _, row := range rows {
+			figures := []any{
+				optional(row.InterNodeTraffic, Number), optional(row.Excess, excess),
+				optional(row.Gap, Percent), when(row.Seconds > 0, Seconds(row.Seconds)),
+			}
+			if row.Error != "" {
+				cause, _, _ := strings.Cut(row.Error, "\n")
+				figures = []any{cause}
+			}
+			p.Line("%s", line(row.Problem, row.Method, string(row.Status), figures...))
+		}
+		return p.err
+	}
+}
+
+func widest(title string, names []string) int {
+	width := len(title)
+	for _, name := range names {
+		width = max(width, utf8.RuneCountInString(cell(name)))
+	}
+	return width
+}
+
+// Tally writes how each method did over a batch.
+func (p *Page) Tally(tally *summary.Tally) {
+	p.raw("")
+	p.raw(p.paint(bold, Count(tally.Problems, "problem")+when(tally.Errors > 0, ", of which "+Number(tally.Errors)+" ended in an error")))
+	var counts, excesses [][]string
+	var fewerGPUs, infeasible bool
+	for _, m := range tally.Methods() {
+		fewerGPUs, infeasible = fewerGPUs || m.FewerGPUs > 0, infeasible || m.Infeasible > 0
+	}
+	for _, m := range tally.Methods() {
+		counts = append(counts, []string{
+			m.Method, Number(m.Proven), Number(m.Unproven), Number(m.ZeroOptimum), when(fewerGPUs, Number(m.FewerGPUs)),
+			Number(m.Failed), Number(m.Invalid), when(infeasible, Number(m.Infeasible)),
+		})
+		excesses = append(excesses, []string{
+			m.Method, Number(m.AtOptimum), optional(m.MeanExcess, excess), optional(m.MedianExcess, excess),
+			optional(m.MaxExcess, excess), optional(m.MeanExcessAtMost, excess), optional(m.MeanSeconds, Seconds),
+		})
+	}
+	p.Table([]Column{
+		Text("method"), Figures("proven"), Figures("unproven"), Figures("zero optimum"), Figures("fewer GPUs"),
+		Figures("failed"), Figures("invalid"), Figures("infeasible"),
+	}, counts)
+	p.Table([]Column{
+		Text("method"), Figures("at optimum"), Figures("mean excess"), Figures("median"), Figures("worst"),
+		Figures("unproven, at most"), Figures("mean time"),
+	}, excesses)
+	if len(counts) > 0 {
+		p.raw("")
+		p.raw(p.paint(faint, "  Excess is of the proven rows: valid plans where the optimum is known and above 0."))
+	}
+}

@@ -1,0 +1,66 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+
+	"stormplace/io/summary"
+	"stormplace/placement"
+)
+
+// Comparison writes the verdict on the leading plan, then the methods side by side.
+func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
+	p.PlanVerdict(lead)
+	// Once the optimum is proven, the excess over the bound says nothing new.
+	open := lead.Status != placement.Optimal
+	gpus := slices.ContainsFunc(rows, func(row summary.Row) bool { return row.WithoutGPU != nil && *row.WithoutGPU > 0 })
+	var cells [][]string
+	for _, row := range rows {
+		cells = append(cells, []string{
+			row.Method, string(row.Status), when(gpus, optional(row.WithoutGPU, Number)),
+			optional(row.InterNodeTraffic, Number), optional(row.Excess, excess), when(open, optional(row.ExcessAtMost, excess)),
+			optional(row.InterWorkerTraffic, Number), optional(row.NodesUsed, Number), peak(row),
+			when(row.Seconds > 0, Seconds(row.Seconds)),
+		})
+	}
+	p.Table([]Column{
+		Text("method"), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("excess"), Figures("at most"),
+		Figures("inter-worker"), Figures("nodes"), Figures("peak"), Figures("time"),
+	}, cells)
+	for _, row := range rows {
+		if row.Method != lead.Method {
+			p.List(row.Method+" breaks rules", row.Violations, maxNotes)
+			p.List(row.Method+" has no plan", row.Reasons, maxNotes)
+		}
+	}
+	if lead.Valid() {
+		p.List(fmt.Sprintf("On a single node under %s, so one failure stops it", lead.Method), lead.Concentrated(), maxNotes)
+	}
+}
+
+func optional[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return format(*value)
+}
+
+func excess(share float64) string {
+	if share >= summary.SameTraffic {
+		return "+" + Percent(share)
+	}
+	if share > -summary.SameTraffic {
+		return Percent(0)
+	}
+	return Percent(share)
+}
+
+func peak(row summary.Row) string {
+	switch {
+	case row.NodesUsed == nil:
+		return ""
+	case row.PeakUtilization == nil:
+		return overZero
+	}
+	return Percent(*row.PeakUtilization)
+}

@@ -1,0 +1,226 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"stormplace/io/summary"
+	"stormplace/placement"
+)
+
+// How much of each list a page shows. The JSON result holds all of it.
+const (
+	maxNodes      = 16
+	maxResources  = 6
+	maxWorkers    = 24
+	maxTopologies = 10
+	maxStreams    = 6
+	maxNotes      = 5
+	maxViolations = 20
+)
+
+// Plan writes the verdict on a plan, then what it puts where, and what crosses.
+func (p *Page) Plan(plan summary.Plan) {
+	p.PlanVerdict(plan)
+	if !plan.Placed() {
+		return
+	}
+	p.nodes(plan)
+	p.workers(plan)
+	p.topologies(plan)
+	p.crossings(plan)
+	p.List("On a single node, so one failure stops it", plan.Concentrated(), maxNotes)
+}
+
+// PlanVerdict writes what is known about a plan in a few lines, or why there is none.
+func (p *Page) PlanVerdict(plan summary.Plan) {
+	if !plan.Placed() {
+		verdict := "no plan was found, though one may exist"
+		if plan.Status == placement.Infeasible {
+			verdict = "no plan keeps every rule"
+		}
+		p.Verdict(plan.Status, "%s", verdict)
+		p.facts(origin(plan.Plan)...)
+		p.List("Why", plan.Reasons, maxViolations)
+		return
+	}
+	p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))
+	var proof []string
+	if plan.Bound != nil && plan.Gap != nil {
+		proof = []string{"bound " + Number(*plan.Bound), "gap " + Percent(*plan.Gap)}
+	}
+	p.facts(append(proof, origin(plan.Plan)...)...)
+	p.facts(spread(plan)...)
+	p.facts(loading(plan)...)
+	p.List("Broken rules", plan.Violations, maxViolations)
+}
+
+func (p *Page) facts(facts ...string) {
+	if len(facts) > 0 {
+		p.Line("  %s", strings.Join(facts, " · "))
+	}
+}
+
+// origin says what made a plan, and why that stopped.
+func origin(plan *placement.Plan) []string {
+	var facts []string
+	if plan.Solver != "" {
+		facts = append(facts, plan.Method+" with "+plan.Solver)
+	} else if plan.Method != "" {
+		facts = append(facts, plan.Method)
+	}
+	if plan.Seconds > 0 {
+		facts = append(facts, Seconds(plan.Seconds))
+	}
+	switch plan.Stopped {
+	case placement.StopGap:
+		facts = append(facts, "stopped within --gap")
+	case placement.StopTime:
+		facts = append(facts, "stopped at --time-limit")
+	case placement.StopInterrupt:
+		facts = append(facts, "interrupted")
+	}
+	return facts
+}
+
+func spread(plan summary.Plan) []string {
+	facts := []string{
+		fmt.Sprintf("%s on %s of %s", Count(len(plan.Workers), "worker"), Number(plan.Usage.NodesUsed), Count(len(plan.Problem.Nodes), "node")),
+		"inter-worker traffic " + Number(plan.InterWorkerTraffic),
+	}
+	if plan.Moves != nil {
+		facts = append(facts, Count(*plan.Moves, "move"))
+	}
+	if len(plan.Drained) > 0 {
+		facts = append(facts, "drained "+shorten(strings.Join(plan.Drained, ", "), maxCell))
+	}
+	return facts
+}
+
+func loading(plan summary.Plan) []string {
+	var facts []string
+	if peak := plan.Usage.Peak; peak.Utilisation > 0 {
+		facts = append(facts, fmt.Sprintf("peak %s %s on %s",
+			plan.Problem.Resources[peak.Resource], utilization(peak.Utilisation), plan.Problem.Nodes[peak.Node].ID))
+	}
+	if plan.Headroom != nil {
+		facts = append(facts, fmt.Sprintf("headroom ×%.2f", *plan.Headroom))
+	}
+	if plan.WithoutGPU > 0 {
+		facts = append(facts, Count(plan.WithoutGPU, "executor")+" without the preferred GPU")
+	}
+	return facts
+}
+
+// overZero stands for the utilisation of a load on a capacity of 0.
+const overZero = "over"
+
+// utilization writes a load's share of a capacity, which may be 0.
+func utilization(share float64) string {
+	if math.IsInf(share, 1) {
+		return overZero
+	}
+	return Percent(share)
+}
+
+// nodes shows every node in use, or of many the fullest.
+func (p *Page) nodes(plan summary.Plan) {
+	var used []int
+	for n, usage := range plan.Usage.Nodes {
+		if usage.Workers > 0 {
+			used = append(used, n)
+		}
+	}
+	if len(used) > maxNodes {
+		slices.SortStableFunc(used, func(a, b int) int {
+			return cmp.Compare(plan.Usage.Nodes[b].Peak.Utilisation, plan.Usage.Nodes[a].Peak.Utilisation)
+		})
+	}
+	resources := first(plan.NodeResources(), maxResources)
+	columns := []Column{Text("node"), Figures("slots"), Figures("executors")}
+	for _, k := range resources {
+		columns = append(columns, Figures(plan.Problem.Resources[k]))
+	}
+	var rows [][]string
+	for _, n := range first(used, maxNodes) {
+		node, usage := plan.Problem.Nodes[n], plan.Usage.Nodes[n]
+		row := []string{node.ID, outOf(usage.Workers, node.Slots), Number(usage.Executors)}
+		for _, k := range resources {
+			row = append(row, fmt.Sprintf("%s %6s", Number(usage.Load[k]), utilization(summary.Ratio(usage.Load[k], node.Capacity[k]))))
+		}
+		rows = append(rows, append(row, when(usage.GPUPower > 0, outOf(usage.GPUs, usage.GPUPower))))
+	}
+	p.Table(append(columns, Figures("GPU")), rows)
+	p.More(len(used)-maxNodes, "more in use, none fuller")
+}
+
+// workers shows the placement itself, if it is small enough to take in.
+func (p *Page) workers(plan summary.Plan) {
+	if len(plan.Workers) > maxWorkers {
+		p.raw("")
+		p.Line("  For what each of the %s holds, use --format json or csv.", Count(len(plan.Workers), "worker"))
+		return
+	}
+	var rows [][]string
+	for _, worker := range plan.Workers {
+		var groups []string
+		for _, group := range summary.Groups(worker) {
+			groups = append(groups, fmt.Sprintf("%d %s%s", group.Executors, group.Component,
+				when(group.OnGPU > 0, fmt.Sprintf(" (%d on GPU)", group.OnGPU))))
+		}
+		rows = append(rows, []string{
+			when(len(plan.Problem.Topologies) > 1, worker.Topology),
+			fmt.Sprintf("%s:%d", worker.Node, worker.Slot), strings.Join(groups, ", "),
+		})
+	}
+	p.Table([]Column{Text("topology"), Text("worker"), Text("executors")}, rows)
+}
+
+func (p *Page) topologies(plan summary.Plan) {
+	usages := plan.Usage.Topologies
+	if len(usages) < 2 {
+		return
+	}
+	order := make([]int, len(usages))
+	for t := range order {
+		order[t] = t
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(usages[b].InterNodeTraffic, usages[a].InterNodeTraffic) })
+	var rows [][]string
+	for _, t := range first(order, maxTopologies) {
+		topology, usage := &plan.Problem.Topologies[t], usages[t]
+		rows = append(rows, []string{
+			topology.ID, Number(usage.Workers), Number(usage.Nodes),
+			Number(usage.InterNodeTraffic), Percent(summary.Ratio(usage.InterNodeTraffic, topology.TotalTraffic())),
+		})
+	}
+	p.Table([]Column{Text("topology"), Figures("workers"), Figures("nodes"), Figures("crosses"), Figures("of its traffic")}, rows)
+	p.More(len(order)-maxTopologies, "more")
+}
+
+func (p *Page) crossings(plan summary.Plan) {
+	crossings := plan.Crossings()
+	var rows [][]string
+	for _, crossing := range first(crossings, maxStreams) {
+		rows = append(rows, []string{
+			when(len(plan.Problem.Topologies) > 1, crossing.Topology), crossing.Name, string(crossing.Grouping),
+			Number(crossing.InterNodes), Percent(summary.Ratio(crossing.InterNodes, crossing.Volume)),
+		})
+	}
+	p.Table([]Column{Text("topology"), Text("stream"), Text("grouping"), Figures("crosses"), Figures("of its traffic")}, rows)
+	p.More(len(crossings)-maxStreams, "more")
+}
+
+func outOf(used, all int) string { return Number(used) + "/" + Number(all) }
+
+func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,119 @@
+package study
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// Result is one row of a comparison.
+type Result struct {
+	*placement.Plan
+	// Excess is the plan's inter-node traffic over the ILP plan's, less 1, and ExcessAtMost the
+	// same over the ILP bound. They are nil where there is no such ratio, or no fair one.
+	Excess       *float64 `json:"excess"`
+	ExcessAtMost *float64 `json:"excessAtMost"`
+}
+
+// Comparison is the plans of several methods for one problem.
+type Comparison struct {
+	Results []Result `json:"results"`
+}
+
+// Lead returns the plan that speaks for the problem: ILP's, or without it the first.
+func (c Comparison) Lead() *placement.Plan {
+	for _, result := range c.Results {
+		if result.Method == string(solve.ILP) {
+			return result.Plan
+		}
+	}
+	return c.Results[0].Plan
+}
+
+// Entrant checks and scores anyone's plan as a row with this name. A plan that admits to having
+// no placement counts as a failure to find one, and not as a breach of the rules.
+func Entrant(problem *placement.Problem, name string, plan *placement.Plan) *placement.Plan {
+	var entrant *placement.Plan
+	if len(plan.Workers) == 0 && (plan.Status == placement.Unknown || plan.Status == placement.Infeasible) {
+		entrant = problem.NoPlan(placement.Unknown, plan.Reasons...)
+		entrant.Seconds = plan.Seconds
+	} else {
+		entrant = problem.Evaluate(plan)
+	}
+	entrant.Method, entrant.Solver, entrant.Stopped = name, "", ""
+	return entrant
+}
+
+// rivalsShare is the divisor of the time left that a method may take when others come after it.
+const rivalsShare = 3
+
+// Compare runs the methods within one time limit, and lists their plans followed by the given
+// ones, which come from Entrant.
+//
+// ILP runs last and starts from all the other plans, so it is never worse than a valid one. Every
+// other method works alone, so its row shows what it can do.
+func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Method, given []*placement.Plan, options solve.Options) (Comparison, error) {
+	order := solve.Methods()
+	slices.Reverse(order) // quickest first
+	order = slices.DeleteFunc(order, func(method solve.Method) bool { return !slices.Contains(methods, method) })
+
+	deadline := time.Now().Add(options.TimeLimit)
+	plans := append(make([]*placement.Plan, len(methods)), given...)
+	for i, method := range order {
+		run := options
+		run.Method = method
+		if options.TimeLimit > 0 {
+			run.TimeLimit = max(time.Until(deadline), rivalsShare*time.Millisecond)
+			if i < len(order)-1 {
+				run.TimeLimit /= rivalsShare
+			}
+		}
+		if method == solve.ILP {
+			run.Starts = slices.DeleteFunc(slices.Concat(options.Starts, plans), func(plan *placement.Plan) bool {
+				return plan == nil || !plan.Valid()
+			})
+		}
+		plan, err := solve.Solve(ctx, problem, run)
+		if err != nil {
+			return Comparison{}, err
+		}
+		plans[slices.Index(methods, method)] = plan
+	}
+
+	var best *placement.Plan
+	if at := slices.Index(methods, solve.ILP); at >= 0 {
+		best = plans[at]
+	}
+	var comparison Comparison
+	for _, plan := range plans {
+		comparison.Results = append(comparison.Results, rate(plan, best))
+	}
+	return comparison, nil
+}
+
+// rate holds a plan against the best. Traffic is the second objective, so it compares only
+// between plans that are equal in the first.
+func rate(plan, best *placement.Plan) Result {
+	result := Result{Plan: plan}
+	if best == nil || !best.Valid() || !plan.Valid() || plan.WithoutGPU != best.WithoutGPU {
+		return result
+	}
+	result.Excess = excess(plan.InterNodeTraffic, best.InterNodeTraffic)
+	if best.Bound != nil {
+		result.ExcessAtMost = excess(plan.InterNodeTraffic, *best.Bound)
+	}
+	return result
+}
+
+func excess(traffic, least float64) *float64 {
+	switch {
+	case traffic == least:
+		return new(0.0)
+	case least == 0:
+		return nil
+	}
+	return new(traffic/least - 1)
+}
