@@ -27,6 +27,7 @@ func commands() []*cli.Command {
 		validateCommand(),
 		batchCommand(),
 		exampleCommand(),
+		schemaCommand(),
 		completionCommand(),
 		completeCommand(),
 	}
