@@ -75,7 +75,7 @@ func readInput[T any](c *cli.Context, path string, read func(name string, r io.R
 
 // protect refuses to go on if an output file is one of these inputs, under any name.
 func protect(c *cli.Context, inputs ...string) error {
-	for _, flag := range []string{"output", "summary"} {
+	for _, flag := range []string{"output", "summary", "current"} {
 		output, err := os.Stat(c.String(flag))
 		if err != nil || !output.Mode().IsRegular() {
 			continue

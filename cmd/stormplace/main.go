@@ -26,6 +26,7 @@ func commands() []*cli.Command {
 		evaluateCommand(),
 		validateCommand(),
 		batchCommand(),
+		importCommand(),
 		exampleCommand(),
 		schemaCommand(),
 		completionCommand(),

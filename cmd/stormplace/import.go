@@ -1,0 +1,65 @@
+package main
+
+import (
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/io/document"
+	"stormplace/io/problemfile"
+	"stormplace/io/storm"
+	"stormplace/io/table"
+)
+
+const formatYAML = "yaml"
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "import",
+		Usage:       "make a problem from Flux files or from a running cluster",
+		Subcommands: []*cli.Command{importFluxCommand(), importUICommand()},
+	}
+}
+
+// importFlags are the flags of both importers, after their own.
+func importFlags(own ...cli.Flag) []cli.Flag {
+	return slices.Concat(own, []cli.Flag{
+		&cli.StringFlag{Name: "overlay", Usage: "merge this partial problem `FILE` by id: nodes, GPUs, rates, tuple sizes, rules", TakesFile: true},
+		newFlag("scheduler", "keep the rules of this `SCHEDULER`: default or resource-aware (default: as configured)", "",
+			oneOf(storm.Default, storm.ResourceAware)),
+	}, outputFlags(formatJSON, formatYAML))
+}
+
+// readOverlay returns nil without --overlay.
+func readOverlay(c *cli.Context) (*storm.Overlay, error) {
+	if !c.IsSet("overlay") {
+		return nil, nil
+	}
+	return readInput(c, c.String("overlay"), storm.ReadOverlay)
+}
+
+// writeImport writes the problem, and tells the user what it holds and what was assumed.
+func writeImport(c *cli.Context, cluster *storm.Cluster, result *storm.Result) error {
+	write := problemfile.WriteJSON
+	if outputFormat(c) == formatYAML || !c.IsSet("format") && document.IsYAMLName(outputPath(c)) {
+		write = problemfile.WriteYAML
+	}
+	problem := result.Problem
+	if err := writeOutput(c, func(w io.Writer) error { return write(w, problem.Spec) }); err != nil {
+		return err
+	}
+	executors := 0
+	for _, t := range problem.Topologies {
+		executors += t.Executors
+	}
+	note("Imported %s with %s, on %s.", table.Count(len(problem.Topologies), "topology"),
+		table.Count(executors, "executor"), table.Count(len(problem.Nodes), "node"))
+	for _, text := range slices.Concat(cluster.Remarks, result.Notes) {
+		note("note: %s", text)
+	}
+	for _, warning := range problem.Warnings() {
+		note("warning: %s", warning)
+	}
+	return nil
+}

@@ -1,0 +1,254 @@
+// Package flux reads topologies from Flux files, as Storm's Flux does, but without running Java.
+package flux
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"stormplace/io/document"
+	"stormplace/io/storm"
+	"stormplace/placement"
+)
+
+const (
+	maxFileBytes = document.MaxYAMLBytes
+	maxIncludes  = 100 // in one file; each is read anew
+)
+
+var errTooLarge = fmt.Errorf("the text passes the limit of %d MiB", maxFileBytes>>20)
+
+// Options are what Flux takes from its command line and from the cluster.
+type Options struct {
+	Filter      string                      // a properties file that fills ${key}
+	Env         func(string) (string, bool) // fills ${ENV-NAME}, unless nil
+	ClassPath   []string                    // the jars and folders that hold resources
+	StormConfig string                      // the cluster's storm.yaml, which gives defaults
+	Scheduler   storm.Scheduler             // if empty, the settings decide
+
+	// Open opens every file but a jar. The default is os.Open.
+	Open func(name string) (io.ReadCloser, error)
+}
+
+// Read reads topologies that share a cluster, one from each file. The error is a
+// [placement.Faults]. Flux does not know the machines, so the cluster has no nodes.
+func Read(names []string, options Options) (*storm.Cluster, error) {
+	r := reader{Options: options, filler: filler{env: options.Env}}
+	if r.Open == nil {
+		r.Open = func(name string) (io.ReadCloser, error) { return os.Open(name) }
+	}
+	if r.readFilter(); len(r.faults) > 0 {
+		return nil, r.faults
+	}
+	defaults := r.readStormConfig()
+	cluster := &storm.Cluster{Scheduler: cmp.Or(options.Scheduler, defaults.Scheduler())}
+	expectsAware, fileOf := false, map[string]string{}
+	for _, name := range names {
+		d := r.readTopology(name)
+		if d == nil {
+			continue
+		}
+		if first, taken := fileOf[d.name]; taken {
+			r.fail(name, fmt.Errorf("%s also defines a topology named %s", first, placement.Quote(d.name)))
+		}
+		fileOf[d.name] = name
+		own := configOf(d.config)
+		cluster.Scheduler = cmp.Or(cluster.Scheduler, own.Scheduler())
+		expectsAware = expectsAware || own.ExpectsResourceAware()
+		cluster.Topologies = append(cluster.Topologies, r.topology(d, defaults.With(own)))
+	}
+	if len(r.faults) > 0 {
+		return nil, r.faults
+	}
+	if cluster.Scheduler == "" {
+		cluster.Scheduler = storm.Default
+		if expectsAware {
+			cluster.Scheduler = storm.ResourceAware
+		}
+		r.note("The cluster is assumed to run Storm's %s scheduler.", cluster.Scheduler)
+	}
+	for i := range cluster.Topologies {
+		cluster.Topologies[i].AddSystemComponents(cluster.Scheduler)
+	}
+	cluster.Notes, cluster.Remarks = r.notes, r.remarks
+	return cluster, nil
+}
+
+// reader gathers faults and notes over all the files.
+type reader struct {
+	Options
+	filler
+	faults         placement.Faults
+	notes, remarks []string
+}
+
+// add keeps one of equal faults, since a file may be included many times.
+func (r *reader) add(fault placement.Fault) {
+	if !slices.Contains(r.faults, fault) {
+		r.faults.Add(fault)
+	}
+}
+
+func (r *reader) fail(name string, err error) {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	faults, located := errors.AsType[placement.Faults](err)
+	if !located {
+		faults = placement.Faults{{File: name, Message: err.Error()}}
+	}
+	for _, fault := range faults {
+		r.add(fault)
+	}
+}
+
+func (r *reader) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) remark(format string, args ...any) {
+	if remark := fmt.Sprintf(format, args...); !slices.Contains(r.remarks, remark) {
+		r.remarks = append(r.remarks, remark)
+	}
+}
+
+// with calls use on the open file.
+func (r *reader) with(name string, use func(io.Reader)) {
+	content, err := r.Open(name)
+	if err != nil {
+		r.fail(name, err)
+		return
+	}
+	defer content.Close() //nolint:errcheck // only read from
+	use(content)
+}
+
+// readFilter reads properties as Java does: in ISO 8859-1, and without expanding anything.
+func (r *reader) readFilter() {
+	if r.Filter == "" {
+		return
+	}
+	r.with(r.Filter, func(content io.Reader) {
+		text, err := readText(r.Filter, transform.NewReader(content, unicode.BOMOverride(charmap.ISO8859_1.NewDecoder())))
+		if err != nil {
+			r.fail(r.Filter, err)
+			return
+		}
+		loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+		loaded, err := loader.LoadBytes(append(text, "\n\n"...)) // Java allows a last line that ends in a backslash
+		if err != nil {
+			r.fail(r.Filter, err)
+			return
+		}
+		r.properties = loaded.Map()
+	})
+}
+
+func readText(name string, content io.Reader) ([]byte, error) {
+	limited := &io.LimitedReader{R: content, N: maxFileBytes + 1}
+	text, err := document.ReadText(name, limited)
+	if limited.N == 0 {
+		return nil, errTooLarge
+	}
+	return text, err
+}
+
+func (r *reader) readStormConfig() (config storm.Config) {
+	if r.StormConfig == "" {
+		return nil
+	}
+	r.with(r.StormConfig, func(content io.Reader) {
+		settings := r.parseValue(r.StormConfig, content).fields(nil)
+		config = configOf(settings)
+		settingsOf(config, settings)
+	})
+	return config
+}
+
+// readTopology reads a file and its includes. As in Flux, the includes' own includes are ignored.
+func (r *reader) readTopology(name string) *definition {
+	before := len(r.faults)
+	d := r.readFile(name)
+	if d == nil {
+		return nil
+	}
+	if len(d.includes) > maxIncludes {
+		d.includes[maxIncludes].fault("", "passes the limit of %d includes", maxIncludes)
+		return nil
+	}
+	for _, item := range d.includes {
+		in := newInclude(item)
+		if in.file == "" {
+			continue
+		}
+		if included := r.readInclude(in, name); included != nil {
+			d.merge(included, in.override)
+			if len(included.includes) > 0 {
+				r.note("The includes inside %s are ignored, as they are by Flux.", placement.Quote(in.file))
+			}
+		}
+	}
+	switch {
+	case d.source.present():
+		d.source.fault(`run it and use "stormplace import ui"`, "the graph is built in Java, so the file does not hold it")
+		return nil
+	case len(d.spouts) == 0 && len(r.faults) == before:
+		r.fail(name, errors.New("the file defines no spouts; if another file includes it, import that one"))
+		return nil
+	case len(r.faults) > before && len(d.spouts) == 0:
+		return nil
+	case d.name == "":
+		d.name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+		r.note("%s is named after its file; a plan applies only under the name that Storm knows.", placement.Quote(d.name))
+	}
+	return d
+}
+
+func (r *reader) readFile(name string) (d *definition) {
+	r.with(name, func(content io.Reader) { d = r.parse(name, content) })
+	return d
+}
+
+func (r *reader) parse(name string, content io.Reader) *definition {
+	if root := r.parseValue(name, content); root.present() {
+		return newDefinition(root)
+	}
+	return nil
+}
+
+// parseValue fills a file's placeholders and parses it.
+func (r *reader) parseValue(name string, content io.Reader) value {
+	f := &file{reader: r, name: name}
+	text, err := readText(name, content)
+	if err != nil {
+		r.fail(name, err)
+		return value{}
+	}
+	filled, lines, err := r.fill(string(text))
+	if err != nil {
+		r.fail(name, err)
+		return value{}
+	}
+	f.lines = lines
+	root, err := document.ParseYAML(name, []byte(filled))
+	if faults, ok := errors.AsType[placement.Faults](err); ok {
+		for i := range faults {
+			faults[i].Line = f.line(faults[i].Line)
+		}
+	}
+	if err != nil {
+		r.fail(name, err)
+	}
+	return value{file: f, node: root}
+}

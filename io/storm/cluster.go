@@ -1,0 +1,102 @@
+package storm
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"stormplace/placement"
+)
+
+// The ids that Storm gives its own components.
+const (
+	Acker  = "__acker"
+	System = "__system" // one in every worker, never scheduled
+
+	eventLogger   = "__eventlogger"
+	metricsPrefix = "__metrics_"
+)
+
+// The resources of an imported problem. Storm's generic resources keep their names.
+const (
+	CPU    = "cpu"    // 100 is one core
+	Memory = "memory" // MB
+
+	heap = "heap" // MB, bounded for each worker
+
+	// The resource-aware scheduler books requests, whatever is really used. Where the two differ,
+	// a plan has to fit both.
+	reservedCPU    = "reservedCpu"
+	reservedMemory = "reservedMemory"
+)
+
+// Cluster is what a reader found.
+type Cluster struct {
+	Scheduler  Scheduler
+	Nodes      []placement.NodeSpec // none if the source does not know the machines
+	Topologies []Topology
+	LeftOut    []string           // topologies that run but were not asked for
+	Workers    []placement.Worker // the current placement, if there is one
+	Notes      []string           // what the reader assumed or dropped, a sentence each
+	Remarks    []string           // for the person who imports, but not for the problem: local paths
+}
+
+// Scheduler is the family of schedulers whose rules a plan keeps.
+type Scheduler string
+
+// The schedulers.
+const (
+	Default       Scheduler = "default"
+	ResourceAware Scheduler = "resource-aware"
+)
+
+// Topology is a graph as Storm runs it, its system components included.
+type Topology struct {
+	Name       string
+	Settings   Settings
+	Components []Component
+	Streams    []Stream
+	Measured   bool // the streams carry measured rates, those of the ackers included
+}
+
+// Component is a spout or a bolt.
+type Component struct {
+	ID               string
+	Spout            bool
+	Executors, Tasks int
+	Request          Request
+	CPU              *placement.Amount // estimated from measurements; nil if there are none
+}
+
+// Request is what one executor asks the scheduler for.
+type Request struct {
+	CPU             float64
+	OnHeap, OffHeap float64 // MB
+	Generic         map[string]float64
+}
+
+// Stream is one bolt's subscription to one named stream of another component.
+type Stream struct {
+	From, To, Name string
+	Grouping       placement.Grouping
+	Rate           float64 // tuples/s emitted, before the grouping "all" copies them
+}
+
+// IsSystem reports whether Storm itself added the component or stream with this id.
+func IsSystem(id string) bool { return strings.HasPrefix(id, "__") }
+
+// sortAsStorm puts components in the order in which Storm numbers their tasks: Java's order of
+// strings, which compares UTF-16 units.
+func sortAsStorm(components []placement.ComponentSpec) {
+	slices.SortFunc(components, func(a, b placement.ComponentSpec) int {
+		return slices.Compare(utf16.Encode([]rune(a.ID)), utf16.Encode([]rune(b.ID)))
+	})
+}
+
+func (t *Topology) componentsByID() map[string]*Component {
+	byID := make(map[string]*Component, len(t.Components))
+	for i := range t.Components {
+		byID[t.Components[i].ID] = &t.Components[i]
+	}
+	return byID
+}

@@ -1,0 +1,116 @@
+package storm
+
+import (
+	"maps"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// maxSeparated bounds the components of a topology that wants one to a worker, which takes a rule
+// for each pair.
+const maxSeparated = 1000
+
+// topologySpec states a topology's components, loads and rules. Its streams come later.
+func (im *importer) topologySpec(t *Topology) placement.TopologySpec {
+	s, aware := &t.Settings, im.cluster.Scheduler == ResourceAware
+	spec := placement.TopologySpec{ID: t.Name, UniformShuffle: s.UniformShuffle}
+	if s.fixedHeap > 0 {
+		spec.WorkerLoad = map[string]float64{Memory: s.fixedHeap}
+	}
+	for i := range t.Components {
+		c := &t.Components[i]
+		spec.Components = append(spec.Components, placement.ComponentSpec{
+			ID: c.ID, Executors: c.Executors, Load: im.load(t, c), MaxPerNode: s.maxPerNode[c.ID],
+		})
+	}
+	sortAsStorm(spec.Components)
+	spec.Apart = im.apart(t, spec.Components)
+	if !aware {
+		spec.Workers = s.Workers
+		return spec
+	}
+	spec.WorkerCapacity = map[string]float64{heap: s.maxHeap}
+	if s.oneExecutor {
+		spec.MaxExecutorsPerWorker = 1
+	}
+	return spec
+}
+
+// load returns what one executor takes.
+func (im *importer) load(t *Topology, c *Component) map[string]placement.Amount {
+	request := c.Request
+	amounts := map[string]float64{}
+	maps.Copy(amounts, request.Generic)
+	amounts[CPU], amounts[Memory] = request.CPU, request.OnHeap+request.OffHeap
+	if im.cluster.Scheduler == ResourceAware {
+		amounts[heap] = request.OnHeap
+		if im.reserved[reservedCPU] {
+			amounts[reservedCPU] = amounts[CPU]
+		}
+		if im.reserved[reservedMemory] {
+			amounts[reservedMemory] = amounts[Memory]
+		}
+	}
+	if t.Settings.fixedHeap > 0 {
+		amounts[Memory] = request.OffHeap // the heap is the worker's
+	}
+	load := map[string]placement.Amount{}
+	for name, amount := range amounts {
+		if amount > 0 {
+			load[name] = placement.Amount{Each: amount}
+		}
+	}
+	if c.CPU != nil {
+		load[CPU] = *c.CPU
+	}
+	return load
+}
+
+// reservations finds the resources of which some executor takes another amount than it requests.
+func (c *Cluster) reservations() map[string]bool {
+	reserved := map[string]bool{}
+	for _, t := range c.Topologies {
+		reserved[reservedMemory] = reserved[reservedMemory] || t.Settings.fixedHeap > 0
+		reserved[reservedCPU] = reserved[reservedCPU] || slices.ContainsFunc(t.Components, func(c Component) bool { return c.CPU != nil })
+	}
+	return reserved
+}
+
+// apart returns each pair of components that may not share a worker, once. Like Storm, it skips
+// constraints on components that do not exist.
+func (im *importer) apart(t *Topology, components []placement.ComponentSpec) [][2]string {
+	s, known, unknown := &t.Settings, t.componentsByID(), map[string]bool{}
+	pairs := slices.Clone(s.apart)
+	if s.oneComponent && !s.oneExecutor && im.cluster.Scheduler == ResourceAware {
+		if len(components) > maxSeparated {
+			im.faults.Add(placement.Fault{Message: placement.Quote(t.Name) + ": " + keyOneComponent + " passes the limit of 1,000 components"})
+			return nil
+		}
+		for i, a := range components {
+			for _, b := range components[:i] {
+				pairs = append(pairs, [2]string{a.ID, b.ID})
+			}
+		}
+	}
+	missing := func(id string) bool {
+		if known[id] == nil {
+			unknown[id] = true
+		}
+		return unknown[id]
+	}
+	for id := range s.maxPerNode {
+		missing(id)
+	}
+	var apart [][2]string
+	for _, pair := range pairs {
+		if a, b := missing(pair[0]), missing(pair[1]); !a && !b {
+			apart = append(apart, [2]string{min(pair[0], pair[1]), max(pair[0], pair[1])})
+		}
+	}
+	if len(unknown) > 0 {
+		im.note("In %s, constraints on %s are ignored: there is no such component.", placement.Quote(t.Name), List(slices.Sorted(maps.Keys(unknown))))
+	}
+	slices.SortFunc(apart, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	return slices.Compact(apart)
+}

@@ -1,0 +1,168 @@
+// Package stormui reads a running cluster from the REST API of the Storm UI, or from a folder of
+// saved responses.
+package stormui
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"stormplace/io/storm"
+)
+
+// Snapshot holds the responses that describe a cluster. Its types declare only the fields that
+// placement needs, so nothing else outlives decoding, and nothing else can be saved.
+type Snapshot struct {
+	Files []string // those that Load took responses from
+
+	supervisors supervisorSummary
+	summary     topologySummary
+	topologies  []topology
+}
+
+// topology holds the responses on one topology.
+type topology struct {
+	page       topologyPage
+	graph      visualization
+	components []componentPage
+}
+
+// supervisorSummary is /supervisor/summary.
+type supervisorSummary struct {
+	Supervisors []supervisor `json:"supervisors"`
+}
+
+type supervisor struct {
+	ID           string `json:"id"`
+	Host         string `json:"host"`
+	Version      string `json:"version,omitempty"`
+	Blacklisted  bool   `json:"blacklisted,omitempty"`
+	SlotsTotal   uint16 `json:"slotsTotal"`
+	SlotsUsed    uint16 `json:"slotsUsed"`
+	TotalCPU     number `json:"totalCpu"`
+	UsedCPU      number `json:"usedCpu"`
+	TotalMemory  number `json:"totalMem"`
+	UsedMemory   number `json:"usedMem"`
+	TotalGeneric string `json:"totalGenericResources,omitempty"`
+	UsedGeneric  string `json:"usedGenericResources,omitempty"`
+}
+
+// topologySummary is /topology/summary.
+type topologySummary struct {
+	Topologies []listedTopology `json:"topologies"`
+}
+
+type listedTopology struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Status string `json:"status,omitempty"`
+}
+
+// topologyPage is /topology/ID.
+type topologyPage struct {
+	ID            string       `json:"id"`
+	Name          string       `json:"name"`
+	Executors     int          `json:"executorsTotal"`
+	Configuration storm.Config `json:"configuration"`
+	Workers       []worker     `json:"workers,omitempty"`
+}
+
+type worker struct {
+	Host    string `json:"host"`
+	CPU     number `json:"assignedCpu"`
+	OnHeap  number `json:"assignedMemOnHeap"`
+	OffHeap number `json:"assignedMemOffHeap"`
+}
+
+// visualization is /topology/ID/visualization, the only response that has the groupings. Its keys
+// are the ids of components.
+type visualization map[string]vertex
+
+type vertex struct {
+	Type   string     `json:":type"`
+	Link   string     `json:":link"` // the only mention of the topology's id
+	Inputs []input    `json:":inputs"`
+	Stats  []struct{} `json:":stats"` // one for each executor that has a slot
+}
+
+type input struct {
+	Component string `json:":component"`
+	Stream    string `json:":stream"`
+	Grouping  string `json:":grouping"`
+}
+
+// componentPage is /topology/ID/component/ID.
+type componentPage struct {
+	ID         string          `json:"id"`
+	TopologyID string          `json:"topologyId"`
+	Type       string          `json:"componentType"`
+	Window     string          `json:"window"`
+	Tasks      int             `json:"tasks"`
+	CPU        *number         `json:"requestedCpu,omitempty"`
+	OnHeap     *number         `json:"requestedMemOnHeap,omitempty"`
+	OffHeap    *number         `json:"requestedMemOffHeap,omitempty"`
+	Generic    string          `json:"requestedGenericResources,omitempty"`
+	Executors  []executorStats `json:"executorStats"`
+	Inputs     []inputStats    `json:"inputStats,omitempty"`
+}
+
+type executorStats struct {
+	ID       string `json:"id"` // its tasks, as [first-last]
+	Host     string `json:"host"`
+	Port     int    `json:"port"`
+	Uptime   number `json:"uptimeSeconds"`
+	Executed number `json:"executed,omitempty"`
+	Capacity number `json:"capacity,omitempty"` // the share of the last ten minutes spent in execute
+}
+
+type inputStats struct {
+	Component string `json:"component"`
+	Stream    string `json:"stream"`
+	Executed  number `json:"executed"`
+}
+
+// number is a figure that Storm writes as a number, as null, or as text in its JVM's locale.
+type number float64
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	text := string(data)
+	if text == "null" {
+		return nil
+	}
+	if text[0] == '"' {
+		if err := json.Unmarshal(data, &text); err != nil {
+			return err
+		}
+	}
+	value, err := parseNumber(text)
+	*n = number(value)
+	return err
+}
+
+// parseNumber reads a comma as the decimal mark: Storm's format, %.3f, never groups thousands.
+func parseNumber(text string) (float64, error) {
+	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if math.IsNaN(value) { // an average of nothing
+		return 0, nil
+	}
+	if err != nil || value < 0 || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%.20q is not a count or an amount", text)
+	}
+	return value, nil
+}
+
+// parseGeneric reads generic resources, which Storm writes as "gpu.count=1.0 disk=20.0".
+func parseGeneric(text string) (map[string]float64, error) {
+	amounts := map[string]float64{}
+	for entry := range strings.FieldsSeq(text) {
+		name, amount, _ := strings.Cut(entry, "=")
+		value, err := parseNumber(amount)
+		if err != nil {
+			return nil, fmt.Errorf("generic resource %.80q: %w", name, err)
+		}
+		amounts[name] = value
+	}
+	return amounts, nil
+}
