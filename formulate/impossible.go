@@ -27,19 +27,40 @@ func (m *Model) Impossible() []string {
 		}
 	}
 	for s, supply := range m.Supplies {
-		needed, offered := 0.0, 0.0
-		for i := range m.Topologies {
-			t := &m.Topologies[i]
-			needed += t.WorkerUse[s]*float64(workers[i]) + t.leastSum(func(class int) float64 { return t.Classes[class].Use[s] })
-		}
-		for _, kind := range m.Kinds {
-			offered += kind.Limit[s] * float64(len(kind.Nodes))
-		}
+		needed, offered := m.balance(s, workers)
 		if needed*(1-sumSlack) > offered {
 			reasons = append(reasons, fmt.Sprintf("needs %s %s, has %s", figure(needed), supply, figure(offered)))
 		}
 	}
 	return reasons
+}
+
+// balance returns the least that all topologies take of a supply, with these numbers of workers,
+// and what all nodes offer.
+func (m *Model) balance(supply int, workers []int) (needed, offered float64) {
+	for i := range m.Topologies {
+		t := &m.Topologies[i]
+		needed += t.WorkerUse[supply]*float64(workers[i]) + t.leastSum(func(class int) float64 { return t.Classes[class].Use[supply] })
+	}
+	for _, kind := range m.Kinds {
+		offered += kind.Limit[supply] * float64(len(kind.Nodes))
+	}
+	return needed, offered
+}
+
+// Scarcest returns the supply, GPUs aside, of which the topologies need the largest share.
+func (m *Model) Scarcest() int {
+	workers := make([]int, len(m.Topologies))
+	for t := range workers {
+		workers[t], _ = m.workersNeeded(t)
+	}
+	scarcest, largest := SlotSupply, 0.0
+	for s := range m.Supplies {
+		if needed, offered := m.balance(s, workers); s != GPUSupply && needed > largest*offered {
+			scarcest, largest = s, needed/offered
+		}
+	}
+	return scarcest
 }
 
 // sumSlack covers the rounding in a sum of as many loads as a problem can have.

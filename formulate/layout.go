@@ -2,6 +2,7 @@ package formulate
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
@@ -228,4 +229,34 @@ func (p Pattern) With(piece Piece) Pattern {
 		}
 	}
 	return joined
+}
+
+// Key is equal for equal patterns.
+func (p Pattern) Key() string {
+	key := make([]byte, 0, 64)
+	for _, piece := range p {
+		for _, n := range [...]int{piece.Topology, piece.Workers, len(piece.Counts)} {
+			key = binary.AppendUvarint(key, uint64(n))
+		}
+		for _, count := range piece.Counts {
+			key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(count.Class)), uint64(count.N))
+		}
+	}
+	return string(key)
+}
+
+// WithinDemands reports whether the pattern holds no more of anything than the model asks for.
+func (m *Model) WithinDemands(pattern Pattern) bool {
+	for _, piece := range pattern {
+		t := &m.Topologies[piece.Topology]
+		if t.Workers > 0 && piece.Workers > t.Workers {
+			return false
+		}
+		for _, count := range piece.Counts {
+			if demand := t.Demands[t.Classes[count.Class].Demand]; t.Count(demand.Group, piece.Counts) > demand.Count {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -2,7 +2,6 @@ package formulate
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -22,6 +21,8 @@ const (
 const (
 	// packSteps bounds one exact search. It is fixed, so that a verdict never depends on who asks.
 	packSteps = 20_000
+	// workPerStep is about the nanoseconds that a step takes.
+	workPerStep = 20
 	// maxRemembered bounds the memory that a Packer keeps.
 	maxRemembered = 1 << 16
 )
@@ -37,7 +38,8 @@ type Packer struct {
 	used     []float64
 	inGroup  []int // by group, in the worker being filled
 	steps    int
-	verdicts map[packQuestion]Verdict
+	answers  map[packQuestion]packAnswer
+	work     int
 }
 
 type item struct {
@@ -47,8 +49,12 @@ type item struct {
 
 type packQuestion struct {
 	topology *WorkerRow // copies of a topology share their rows
-	counts   string
-	workers  int
+	piece    string
+}
+
+type packAnswer struct {
+	verdict Verdict
+	steps   int
 }
 
 // CountsOnly reports whether the cap on executors is the only rule on a worker.
@@ -94,20 +100,25 @@ func (p *Packer) Packs(t *Topology, counts []Count, workers int) Verdict {
 	if p.Enough(t, counts) <= workers {
 		return Yes
 	}
-	var key []byte
-	for _, count := range counts {
-		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(count.Class)), uint64(count.N))
-	}
-	question := packQuestion{&t.WorkerRows[0], string(key), workers}
-	verdict, found := p.verdicts[question]
+	question := packQuestion{&t.WorkerRows[0], Pattern{{Workers: workers, Counts: counts}}.Key()}
+	answer, found := p.answers[question]
 	if !found {
-		if p.verdicts == nil || len(p.verdicts) >= maxRemembered {
-			p.verdicts = map[packQuestion]Verdict{}
+		if p.answers == nil || len(p.answers) >= maxRemembered {
+			p.answers = map[packQuestion]packAnswer{}
 		}
-		_, verdict = p.searchExactly(t, counts, workers)
-		p.verdicts[question] = verdict
+		_, answer.verdict = p.searchExactly(t, counts, workers)
+		answer.steps = packSteps - p.steps
+		p.answers[question] = answer
 	}
-	return verdict
+	p.work += workPerStep * answer.steps // also when remembered, so that the count repeats
+	return answer.verdict
+}
+
+// TakeWork returns the effort since the last call, in units of about a nanosecond.
+func (p *Packer) TakeWork() int {
+	work := p.work
+	p.work = 0
+	return work
 }
 
 // Pack returns the counts of each of the piece's workers, or nil unless Packs says Yes.
@@ -152,6 +163,7 @@ func (t *Topology) halve(counts []Count) (kept, given []Count) {
 
 func (p *Packer) start(t *Topology, counts []Count) {
 	p.topology, p.items = t, p.items[:0]
+	p.work += workPerStep * 4 * len(counts)
 	for _, count := range counts {
 		size := 0.0
 		for i := range t.WorkerRows[1:] {

@@ -1,0 +1,217 @@
+package pricing
+
+import (
+	"context"
+	"math"
+)
+
+// pollWork is the work between two looks at the context.
+const pollWork = 1 << 18
+
+// hunt is one search for the points of an objective whose value is above a threshold.
+type hunt struct {
+	*objective
+	limits    []float64 // by row
+	threshold float64   // visit may raise it
+	budget    int       // work, which visit may lower
+	// visit hears of such points, perhaps more than once. It must not keep x.
+	visit func(x []int, value float64)
+}
+
+// boxSearch is branch and bound over ranges of counts. It keeps its buffers between hunts.
+type boxSearch struct {
+	relaxation
+	hunt     *hunt
+	ctx      context.Context
+	nextPoll int
+	levels   []*level
+	x        []int
+	ceiling  float64
+}
+
+// level is the box at one depth.
+type level struct {
+	lower, upper []int
+	duals        []float64
+}
+
+// run visits every point of the box above the threshold. It returns an upper bound on the values
+// of the points that it did not visit, which passes the threshold only if the budget ran out.
+func (s *boxSearch) run(ctx context.Context, h *hunt, lower, upper []int) float64 {
+	s.hunt, s.objective, s.ctx, s.work, s.nextPoll = h, h.objective, ctx, 0, 0
+	s.ceiling, s.x = math.Inf(-1), resized(s.x, len(lower))
+	root := s.level(0)
+	copy(root.lower, lower)
+	copy(root.upper, upper)
+	clear(root.duals)
+	s.search(0)
+	return max(s.ceiling, h.threshold) + h.error
+}
+
+func (s *boxSearch) level(depth int) *level {
+	if depth == len(s.levels) {
+		s.levels = append(s.levels, &level{})
+	}
+	l := s.levels[depth]
+	l.lower, l.upper = resized(l.lower, len(s.x)), resized(l.upper, len(s.x))
+	l.duals = resized(l.duals, len(s.links)+len(s.rows))
+	return l
+}
+
+func (s *boxSearch) spent() bool {
+	if s.work >= s.nextPoll {
+		if s.nextPoll = s.work + pollWork; s.ctx.Err() != nil {
+			s.hunt.budget = 0
+		}
+	}
+	return s.work > s.hunt.budget
+}
+
+// search splits the box at a depth, searches one part a level down, and goes on with the other.
+func (s *boxSearch) search(depth int) {
+	box := s.levels[depth]
+	for s.tighten(box) {
+		s.build(box.lower, box.upper, s.hunt.limits, box.duals)
+		if len(s.open) == 0 || len(s.open) == 1 && s.freeWorkers && s.open[0] == s.workers {
+			s.try(box.lower)
+			return
+		}
+		bound := s.solve(s.hunt.threshold)
+		if bound <= s.hunt.threshold {
+			return
+		}
+		if s.spent() || math.IsNaN(bound) {
+			if s.ceiling = max(s.ceiling, bound); math.IsNaN(bound) {
+				s.ceiling = math.Inf(1)
+			}
+			return
+		}
+		for _, h := range s.hinges {
+			if h.id >= 0 {
+				box.duals[h.id] = h.dual
+			}
+		}
+		if s.tryRounded(); bound <= s.hunt.threshold {
+			return
+		}
+		variable, last, upperFirst := s.chooseSplit(bound - s.hunt.threshold)
+		if s.trim(box, bound-s.hunt.threshold) || last < box.lower[variable] || last >= box.upper[variable] {
+			continue
+		}
+		part := s.level(depth + 1)
+		copy(part.lower, box.lower)
+		copy(part.upper, box.upper)
+		copy(part.duals, box.duals)
+		if upperFirst {
+			part.lower[variable], box.upper[variable] = last+1, last
+		} else {
+			part.upper[variable], box.lower[variable] = last, last+1
+		}
+		s.search(depth + 1)
+	}
+}
+
+// tighten shrinks each range to what the rows allow, and reports whether the box holds any point.
+func (s *boxSearch) tighten(box *level) bool {
+	for again := true; again; {
+		again = false
+		for i := range s.rows {
+			entries, slack, widest := s.rows[i].entries, s.hunt.limits[i], 0.0
+			for _, e := range entries {
+				low, high := e.weight*float64(box.lower[e.variable]), e.weight*float64(box.upper[e.variable])
+				if low > high {
+					low, high = high, low
+				}
+				if slack -= low; high-low > widest {
+					widest = high - low
+				}
+			}
+			s.work += len(entries)
+			if slack < 0 {
+				return false
+			}
+			if widest <= slack {
+				continue
+			}
+			for _, e := range entries {
+				if size := math.Abs(e.weight); size*float64(box.upper[e.variable]-box.lower[e.variable]) > slack {
+					if e.weight > 0 {
+						box.upper[e.variable] = box.lower[e.variable] + int(slack/size)
+					} else {
+						box.lower[e.variable] = box.upper[e.variable] - int(slack/size)
+					}
+					again = again || e.variable >= len(s.classes)
+				}
+			}
+		}
+	}
+	return true
+}
+
+// trim cuts off the counts whose reduced gain alone takes the bound to the threshold, and reports
+// whether the box shrank so much that its relaxation is worth solving again.
+func (s *boxSearch) trim(box *level, margin float64) bool {
+	removed := 0.0
+	for j, variable := range s.open {
+		if reduced := math.Abs(s.reduced[j]); reduced*s.width[j] > margin {
+			width := min(int(margin/reduced*(1+rowSlack)), int(s.width[j]))
+			if removed += 1 - float64(width)/s.width[j]; s.reduced[j] > 0 {
+				box.lower[variable] = box.upper[variable] - width
+			} else {
+				box.upper[variable] = box.lower[variable] + width
+			}
+		}
+	}
+	return removed > 0.3*float64(len(s.open))
+}
+
+// whole is how near to a whole number a solution's value counts as one.
+const whole = 1e-7
+
+// chooseSplit picks a variable, the last count of its lower part, and the part to search first.
+func (s *boxSearch) chooseSplit(margin float64) (variable, last int, upperFirst bool) {
+	s.measureOvershoot()
+	best := math.Inf(-1)
+	for j, candidate := range s.open {
+		if candidate == s.workers && s.freeWorkers {
+			continue
+		}
+		fraction := math.Abs(s.z[j] - math.Round(s.z[j]))
+		score := s.overshoot[candidate] + margin*(0.1*fraction*math.Sqrt(s.bulk[candidate]+1e-6)+1e-9*s.width[j])
+		if candidate == s.workers && fraction > whole {
+			score += margin
+		}
+		if score > best {
+			variable, best = candidate, score
+		}
+	}
+	x, low, high := s.at(variable), float64(s.lower[variable]), float64(s.upper[variable])
+	cut := x
+	if s.overshoot[variable] > 0.1*margin || math.Abs(x-math.Round(x)) < whole {
+		cut = (x + (low+high)/2) / 2
+	}
+	last = min(int(cut), s.upper[variable]-1)
+	return variable, last, x > float64(last)+0.5 || s.overshoot[variable] > 0.1*margin
+}
+
+// tryRounded tries the relaxation's solution if its counts are whole.
+func (s *boxSearch) tryRounded() {
+	for variable := range s.x {
+		x := s.at(variable)
+		s.x[variable] = int(x + 0.5)
+		if math.Abs(x-float64(s.x[variable])) > whole {
+			if variable != s.workers || !s.freeWorkers {
+				return
+			}
+			s.x[variable] = int(x) + 1
+		}
+	}
+	s.try(s.x)
+}
+
+func (s *boxSearch) try(x []int) {
+	s.work += len(s.links)
+	if value := s.value(x); value > s.hunt.threshold {
+		s.hunt.visit(x, value)
+	}
+}

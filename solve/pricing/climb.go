@@ -1,0 +1,208 @@
+package pricing
+
+import "math"
+
+// maxClimb bounds the moves of one climb.
+const maxClimb = 40
+
+// climber improves a point by its best move, again and again: take out some of one class, change
+// the number of workers, and put in some of another class.
+type climber struct {
+	*objective
+	limits  []float64
+	x       []int
+	used    []float64 // by row
+	packing []packing // the rows that adding a class can break, but for those of groups
+	work    int
+}
+
+// packing is a row as a dense list.
+type packing struct {
+	row     int
+	weights []float64 // by variable
+}
+
+// step is one move.
+type step struct {
+	out, outCount, workers, in, inCount int
+	gain                                float64
+}
+
+// listPackings lists the rows that bound classes from above.
+func (s *space) listPackings() {
+	for i := s.groupRows; i < len(s.rows); i++ {
+		if !s.freeWorkers && i == len(s.rows)-1 {
+			break // this one keeps workers from being empty
+		}
+		weights := make([]float64, len(s.upper))
+		for _, e := range s.rows[i].entries {
+			weights[e.variable] = e.weight
+		}
+		s.dense = append(s.dense, packing{i, weights})
+	}
+}
+
+// climb improves x in place, and reports whether it keeps the rows.
+func (c *climber) climb(o *objective, limits []float64, x []int) bool {
+	c.objective, c.limits, c.x, c.packing = o, limits, x, o.dense
+	c.used = resized(c.used, len(c.packing))
+	for r, p := range c.packing {
+		c.used[r] = 0
+		for variable, count := range x {
+			c.used[r] += p.weights[variable] * float64(count)
+		}
+	}
+	for range maxClimb {
+		best := c.bestStep()
+		if best.gain <= o.error {
+			break
+		}
+		c.change(best.out, -best.outCount)
+		c.change(c.workers, best.workers)
+		c.change(best.in, best.inCount)
+	}
+	return c.keepsRows()
+}
+
+func (c *climber) keepsRows() bool {
+	for r, p := range c.packing {
+		if c.used[r] > c.limits[p.row] {
+			return false
+		}
+	}
+	return true
+}
+
+// change adds to a class or the workers, and returns the gain, joints aside.
+func (c *climber) change(variable, amount int) float64 {
+	if amount == 0 {
+		return 0
+	}
+	for r, p := range c.packing {
+		c.used[r] += p.weights[variable] * float64(amount)
+	}
+	if variable == c.workers {
+		c.x[variable] += amount
+		return c.own(variable, c.x[variable]) - c.own(variable, c.x[variable]-amount)
+	}
+	gain := 0.0
+	for _, counted := range c.groupsOf[variable] {
+		gain += c.gainOf(counted, amount)
+		c.x[counted] += amount
+	}
+	return gain
+}
+
+func (c *climber) gainOf(variable, amount int) float64 {
+	before, after := c.x[variable], c.x[variable]+amount
+	gain := c.own(variable, after) - c.own(variable, before)
+	links := c.linksOf[variable]
+	for i := range links {
+		if other := c.x[links[i].b]; other > 0 {
+			gain += links[i].kept(float64(after), float64(other)) - links[i].kept(float64(before), float64(other))
+		}
+	}
+	c.work += len(links) + 4
+	return gain
+}
+
+func (c *climber) bestStep() step {
+	var best step
+	executors := 0
+	for _, count := range c.x[:len(c.classes)] {
+		executors += count
+	}
+	joints := c.jointValue(c.x)
+	c.completeStep(step{gain: -joints}, executors, &best)
+	for out := range c.classes {
+		for held, n := c.x[out], 1; n <= held; n = nextAmount(n, held) {
+			gain := c.change(out, -n)
+			c.completeStep(step{out: out, outCount: n, gain: gain - joints}, executors-n, &best)
+			c.change(out, n)
+		}
+	}
+	return best
+}
+
+// nextAmount goes through 1, 2, 4 and so on, and then the most.
+func nextAmount(n, most int) int {
+	if n < most {
+		return min(2*n, most)
+	}
+	return most + 1
+}
+
+// completeStep tries the ways to end a step that has taken something out.
+func (c *climber) completeStep(begun step, executors int, best *step) {
+	for _, change := range [...]int{0, -1, 1} {
+		workers := c.x[c.workers] + change
+		if workers < 1 || workers > c.upper[c.workers] || c.freeWorkers && change != 0 && !c.workersCost() {
+			continue
+		}
+		next := begun
+		next.workers, next.gain = change, begun.gain+c.change(c.workers, change)
+		if c.keepsRows() {
+			c.putIn(next, max(0, c.fewestExecutors()-executors), best)
+		}
+		c.change(c.workers, -change)
+	}
+}
+
+// workersCost reports whether a worker takes more from its node than a slot.
+func (c *climber) workersCost() bool {
+	for _, use := range c.model.Topologies[c.topology].WorkerUse[1:] {
+		if use > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *climber) fewestExecutors() int {
+	if c.freeWorkers {
+		return 1
+	}
+	return c.x[c.workers]
+}
+
+// putIn tries each class in the room that there is; the step must add at least least executors.
+func (c *climber) putIn(begun step, least int, best *step) {
+	if gain := begun.gain + c.jointValue(c.x); least == 0 && gain > best.gain {
+		*best, best.gain = begun, gain
+	}
+	for in := range c.classes {
+		if in == begun.out && begun.outCount > 0 {
+			continue
+		}
+		room := c.room(in)
+		for n := max(1, least); n <= room; n = nextAmount(n, room) {
+			gain := begun.gain
+			if len(c.groupsOf[in]) == 1 && c.joints == nil {
+				gain += c.gainOf(in, n)
+			} else {
+				gain += c.change(in, n)
+				gain += c.jointValue(c.x)
+				c.change(in, -n)
+			}
+			if gain > best.gain {
+				*best = begun
+				best.in, best.inCount, best.gain = in, n, gain
+			}
+		}
+	}
+}
+
+func (c *climber) room(variable int) int {
+	room := math.MaxInt
+	for _, counted := range c.groupsOf[variable] {
+		room = min(room, c.upper[counted]-c.x[counted])
+	}
+	for r := 0; r < len(c.packing) && room > 0; r++ {
+		p := &c.packing[r]
+		if slack := c.limits[p.row] - c.used[r]; p.weights[variable]*float64(room) > slack {
+			room = int(slack / p.weights[variable])
+		}
+	}
+	c.work += len(c.packing)
+	return room
+}

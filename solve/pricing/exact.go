@@ -1,0 +1,131 @@
+package pricing
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"stormplace/formulate"
+)
+
+// Query asks for the patterns whose value passes a threshold.
+type Query struct {
+	Prices     *Prices
+	Thresholds []float64 // by kind
+	Tolerance  float64   // how far above the best value found a ceiling may stay
+	Budget     int       // work for each topology and kind
+
+	// Ceilings, which bound each kind's values, turn the search for the best patterns into a list
+	// of all that pass, up to MaxListed of them.
+	Ceilings  []float64
+	MaxListed int
+}
+
+// Answer is what a query found.
+type Answer struct {
+	Columns []Column
+	// Ceilings bound, by kind, the value of every pattern that is not empty; in a list, of every
+	// one that is not listed.
+	Ceilings []float64
+	// Complete is false if the budget ran out, or a packing stayed undecided.
+	Complete bool
+}
+
+const (
+	// lingerWork is the least work after which a hunt that has found a column may give up the
+	// proof: the duals are about to change anyway.
+	lingerWork = 200_000
+	// keptPerHunt is how many of a hunt's best columns are returned.
+	keptPerHunt = 12
+)
+
+// task is the part of a query that concerns one space.
+type task struct {
+	*objective
+	query    *Query
+	kind     *kindSearch
+	fillers  []filler
+	unlisted float64 // bounds the value of a filler that is not in fillers
+	columns  []Column
+	ceiling  float64
+	complete bool
+}
+
+// Solve answers a query. A pattern's largest piece leads, and is found by branch and bound; its
+// other pieces take at most half the node each, and come from a list made beforehand.
+func (p *Pricer) Solve(ctx context.Context, query *Query) Answer {
+	var tasks []*task
+	for k, spaces := range p.spaces {
+		kind := &kindSearch{model: p.model, kind: k, scarcest: p.scarcest}
+		kind.shared, kind.swing = query.Prices.shared(k)
+		kind.maxFillers = max(0, min(len(spaces), int(p.model.Kinds[k].Limit[formulate.SlotSupply]))-1)
+		for _, s := range spaces {
+			kind.tasks = append(kind.tasks, &task{objective: s.objective(query.Prices), query: query, kind: kind, complete: true})
+		}
+		tasks = append(tasks, kind.tasks...)
+	}
+	p.each(len(tasks), len(tasks) > len(p.spaces), func(t *tools, i int) int { return tasks[i].listFillers(ctx, t) })
+	for _, task := range tasks {
+		if task == task.kind.tasks[0] {
+			task.kind.gatherFillers()
+		}
+	}
+	p.each(len(tasks), true, func(t *tools, i int) int { return tasks[i].huntLeads(ctx, t) })
+
+	answer := Answer{Ceilings: slices.Repeat([]float64{math.Inf(-1)}, len(p.spaces)), Complete: true}
+	for _, task := range tasks {
+		answer.Columns = append(answer.Columns, task.columns...)
+		answer.Ceilings[task.space.kind] = max(answer.Ceilings[task.space.kind], task.ceiling)
+		answer.Complete = answer.Complete && task.complete
+	}
+	return answer
+}
+
+func (t *task) listing() bool { return t.query.Ceilings != nil }
+
+// run hunts in the whole space, and returns the bound on what it did not visit.
+func (t *task) run(ctx context.Context, with *tools, h *hunt) float64 {
+	lower := make([]int, len(t.upper))
+	lower[t.workers] = 1
+	ceiling := with.boxes.run(ctx, h, lower, t.upper)
+	t.complete = t.complete && ceiling <= h.threshold+h.error
+	return ceiling
+}
+
+// huntLeads searches the patterns that this task's topology leads.
+func (t *task) huntLeads(ctx context.Context, with *tools) int {
+	kind := t.kind
+	// What fillers can add falls with the lead's size, which the hunt sees as a price on size.
+	charged := *t.objective
+	charged.linear = slices.Clone(t.linear)
+	for _, r := range t.rows {
+		if r.supply == kind.scarcest {
+			for _, e := range r.entries {
+				charged.linear[e.variable] -= kind.fillSlope * e.weight
+			}
+		}
+	}
+	added := kind.shared + kind.fillBase + kind.fillSlope*(1+rowSlack)
+	h := &hunt{objective: &charged, limits: t.limits(nil), budget: t.query.Budget}
+	j := &joining{task: t, packer: &with.packer, undecided: math.Inf(-1), seen: map[string]bool{}}
+	j.target = t.query.Thresholds[t.space.kind] + t.query.Tolerance
+	h.threshold = j.target - added
+	h.visit = func(x []int, _ float64) {
+		found := len(t.columns)
+		j.lead(x)
+		with.boxes.work += with.packer.TakeWork() + j.takeWork()
+		h.threshold = j.target - added
+		switch {
+		case t.listing() && len(t.columns) > t.query.MaxListed:
+			h.budget = 0
+		case !t.listing() && found == 0 && len(t.columns) > 0:
+			h.budget = min(h.budget, 3*with.boxes.work+lingerWork)
+		}
+	}
+	t.ceiling = max(t.run(ctx, with, h)+added, j.undecided) + kind.unlisted
+	t.complete = t.complete && j.undecided <= j.target
+	if !t.listing() {
+		t.columns = t.columns[max(0, len(t.columns)-keptPerHunt):]
+	}
+	return with.boxes.work
+}

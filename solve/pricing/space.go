@@ -1,0 +1,333 @@
+package pricing
+
+import (
+	"math"
+	"slices"
+
+	"stormplace/formulate"
+)
+
+// rowSlack loosens each row by more than its rounding errors. Patterns are checked exactly later.
+const rowSlack = 1e-12
+
+// space states the pieces of one topology on one kind of node as the integer points of a polytope.
+// Its variables count the classes, then the groups of several classes, then the workers.
+type space struct {
+	model          *formulate.Model
+	topology, kind int
+	classes        []int // by variable
+	variableOf     []int // by group; -1 if the node can hold none of it
+	workers        int   // the last variable
+	freeWorkers    bool  // their number follows from the counts
+	upper          []int
+	rows           []row
+	groupRows      int       // the first rows tie groups to their classes
+	dense          []packing // see listPackings
+	links          []link
+	square         []float64 // by variable: it keeps square × count²
+	emitted        []float64 // by variable: the cost of one, if nothing stayed on the node
+	bulk           []float64 // by variable: the largest share of a supply that one takes
+	groupsOf       [][]int   // by class variable: itself and the group variables that count it
+	linksOf        [][]link  // by variable, which is end a of each
+}
+
+type entry struct {
+	variable int
+	weight   float64
+}
+
+// row is Σ entries ≤ limit. A supply's row is in shares of the node.
+type row struct {
+	entries []entry
+	limit   float64
+	supply  int // or -1
+}
+
+// link keeps rateA × a × b or, with rateB above 0, min(rateA × a, rateB × b).
+type link struct {
+	a, b         int
+	rateA, rateB float64
+}
+
+func (l *link) kept(a, b float64) float64 {
+	if l.rateB > 0 {
+		return min(l.rateA*a, l.rateB*b)
+	}
+	return l.rateA * a * b
+}
+
+// newSpace returns nil if the kind can hold nothing of the topology.
+func newSpace(m *formulate.Model, topology, kind int) *space {
+	s := &space{model: m, topology: topology, kind: kind, freeWorkers: m.Topologies[topology].Workers == 0}
+	if s.addVariables(); len(s.classes) == 0 {
+		return nil
+	}
+	s.addRows()
+	s.addLinks()
+	s.listPackings()
+	return s
+}
+
+func (s *space) addVariables() {
+	t := &s.model.Topologies[s.topology]
+	s.variableOf = slices.Repeat([]int{-1}, len(t.Groups))
+	for class := range t.Classes {
+		if t.Demands[t.Classes[class].Demand].Count == 0 {
+			continue
+		}
+		if most := s.model.Most(s.topology, class, s.kind); most > 0 {
+			s.variableOf[class] = len(s.classes)
+			s.groupsOf = append(s.groupsOf, []int{len(s.classes)})
+			s.classes, s.upper = append(s.classes, class), append(s.upper, most)
+		}
+	}
+	for g := len(t.Classes); g < len(t.Groups); g++ {
+		s.addGroup(g)
+	}
+	s.workers, s.groupRows = len(s.upper), len(s.rows)
+	s.upper = append(s.upper, s.model.MostWorkers(s.topology, s.kind))
+	if !s.freeWorkers {
+		s.upper[s.workers] = min(s.upper[s.workers], t.Workers)
+	}
+}
+
+// addGroup gives a variable to a group that something counts, and ties it to its classes.
+func (s *space) addGroup(g int) {
+	t := &s.model.Topologies[s.topology]
+	group := &t.Groups[g]
+	most, counted := group.Size, len(group.Sends)+len(group.Gets) > 0
+	if demand := t.Demands[t.Classes[group.Classes[0]].Demand]; demand.Group == g {
+		most, counted = demand.Count, true
+	}
+	for _, limit := range t.NodeCaps {
+		if limit.Group == g {
+			most, counted = min(most, limit.Most), true
+		}
+	}
+	variable, sum := len(s.upper), 0
+	var members, negated []entry
+	for _, class := range group.Classes {
+		if member := s.variableOf[class]; member >= 0 && counted {
+			members, negated = append(members, entry{member, 1}), append(negated, entry{member, -1})
+			s.groupsOf[member] = append(s.groupsOf[member], variable)
+			sum += s.upper[member]
+		}
+	}
+	if members == nil {
+		return
+	}
+	s.variableOf[g], s.upper = variable, append(s.upper, min(most, sum))
+	s.rows = append(s.rows,
+		row{append(members, entry{variable, -1}), 0, -1}, row{append(negated, entry{variable, 1}), 0, -1})
+}
+
+func (s *space) addRows() {
+	t := &s.model.Topologies[s.topology]
+	weigh := func(perWorker float64, weight func(class int) float64) []entry {
+		var entries []entry
+		for variable, class := range s.classes {
+			if w := weight(class); w != 0 {
+				entries = append(entries, entry{variable, w})
+			}
+		}
+		if perWorker != 0 {
+			entries = append(entries, entry{s.workers, perWorker})
+		}
+		return entries
+	}
+	s.bulk = make([]float64, len(s.upper))
+	for supply, limit := range s.model.Kinds[s.kind].Limit {
+		if limit == 0 {
+			continue // what takes any has no variable
+		}
+		entries := weigh(t.WorkerUse[supply]/limit, func(class int) float64 { return t.Classes[class].Use[supply] / limit })
+		for _, e := range entries {
+			s.bulk[e.variable] = max(s.bulk[e.variable], e.weight)
+		}
+		if len(entries) > 0 {
+			s.rows = append(s.rows, row{entries, 1 + rowSlack, supply})
+		}
+	}
+	for _, rule := range slices.Concat(t.WorkerRows, t.Implied) {
+		if rule.Limit > 0 {
+			share := func(class int) float64 { return rule.Weight[class] / rule.Limit }
+			s.rows = append(s.rows, row{weigh(-1, share), rowSlack * float64(s.upper[s.workers]), -1})
+		}
+	}
+	if !s.freeWorkers {
+		s.rows = append(s.rows, row{weigh(1, func(int) float64 { return -1 }), 0, -1})
+	}
+}
+
+func (s *space) addLinks() {
+	t := &s.model.Topologies[s.topology]
+	n := len(s.upper)
+	s.square, s.emitted, s.linksOf = make([]float64, n), make([]float64, n), make([][]link, n)
+	for variable, class := range s.classes {
+		s.emitted[variable] = t.Classes[class].Cost
+	}
+	for i := range t.Links {
+		source := &t.Links[i]
+		a, b := s.variableOf[source.From], s.variableOf[source.To]
+		if a < 0 {
+			continue
+		}
+		s.emitted[a] += source.Volume / source.Senders
+		if b < 0 {
+			continue
+		}
+		if a == b {
+			s.square[a] += source.PairRate()
+			continue
+		}
+		forth, back := link{a, b, source.PairRate(), 0}, link{b, a, source.PairRate(), 0}
+		if source.NearestFirst {
+			sent, got := source.Volume/source.Senders, source.Volume/source.Getters
+			forth, back = link{a, b, sent, got}, link{b, a, got, sent}
+		}
+		s.links = append(s.links, forth)
+		s.linksOf[a], s.linksOf[b] = append(s.linksOf[a], forth), append(s.linksOf[b], back)
+	}
+}
+
+// piece turns a point into counts.
+func (s *space) piece(x []int) formulate.Piece {
+	piece := formulate.Piece{Topology: s.topology, Workers: x[s.workers]}
+	for variable, class := range s.classes {
+		if x[variable] > 0 {
+			piece.Counts = append(piece.Counts, formulate.Count{Class: class, N: x[variable]})
+		}
+	}
+	return piece
+}
+
+// point turns counts into a point, leaving out what the space has no room for.
+func (s *space) point(piece formulate.Piece) []int {
+	x := make([]int, len(s.upper))
+	for _, count := range piece.Counts {
+		if variable := s.variableOf[count.Class]; variable >= 0 {
+			n := count.N
+			for _, counted := range s.groupsOf[variable] {
+				n = min(n, s.upper[counted]-x[counted])
+			}
+			for _, counted := range s.groupsOf[variable] {
+				x[counted] += n
+			}
+		}
+	}
+	x[s.workers] = min(piece.Workers, s.upper[s.workers])
+	return x
+}
+
+// objective is a piece's value, as a function of a space's variables.
+type objective struct {
+	*space
+	linear []float64
+	tables [][]float64 // by variable and count, or nil
+	joints []joint
+	error  float64 // bounds the rounding in a value
+}
+
+// joint is a price that is earned if each variable reaches its threshold.
+type joint struct {
+	thresholds []threshold
+	price      float64
+}
+
+type threshold struct{ variable, atLeast int }
+
+func (s *space) objective(prices *Prices) *objective {
+	t := &s.model.Topologies[s.topology]
+	o := &objective{space: s, linear: make([]float64, len(s.upper)), tables: make([][]float64, len(s.upper))}
+	for variable, class := range s.classes {
+		o.linear[variable] = prices.Demands[s.topology][t.Classes[class].Demand]
+	}
+	o.linear[s.workers] = prices.Workers[s.topology]
+	for variable, emitted := range s.emitted {
+		o.error += (math.Abs(o.linear[variable]) + emitted) * float64(s.upper[variable])
+		o.linear[variable] -= emitted
+	}
+	for q, price := range prices.Quotas {
+		for _, credit := range s.model.Quotas[q].Credits[s.kind] {
+			if credit.Topology == s.topology && price != 0 {
+				o.tabulate(s.variableOf[credit.Group], func(n int) float64 { return price * float64(min(n, credit.Most)) })
+			}
+		}
+	}
+	for _, term := range prices.Terms {
+		if term.counts(s.kind) && term.within(s.topology) {
+			o.addTerm(term)
+		}
+	}
+	o.error *= roundingError
+	return o
+}
+
+// roundingError bounds the error of a short sum, as a share of its terms' magnitudes.
+const roundingError = 4e-15
+
+func (o *objective) addTerm(term PricedTerm) {
+	thresholds := make([]threshold, len(term.Tests))
+	for i, test := range term.Tests {
+		thresholds[i] = threshold{o.workers, test.AtLeast}
+		if test.Group != Workers {
+			thresholds[i].variable = o.variableOf[test.Group]
+		}
+		if thresholds[i].variable < 0 {
+			return
+		}
+	}
+	if len(thresholds) == 1 {
+		o.tabulate(thresholds[0].variable, func(n int) float64 { return term.Price * term.of(n) })
+		return
+	}
+	o.error += math.Abs(term.Price)
+	o.joints = append(o.joints, joint{thresholds, term.Price})
+}
+
+func (o *objective) tabulate(variable int, of func(count int) float64) {
+	if variable < 0 {
+		return
+	}
+	if o.tables[variable] == nil {
+		o.tables[variable] = make([]float64, o.upper[variable]+1)
+	}
+	for count := range o.tables[variable] {
+		o.tables[variable][count] += of(count)
+	}
+	o.error += math.Abs(of(o.upper[variable]))
+}
+
+// own is the part of the value that depends on one variable alone.
+func (o *objective) own(variable, count int) float64 {
+	x := float64(count)
+	value := (o.linear[variable] + o.square[variable]*x) * x
+	if table := o.tables[variable]; table != nil {
+		value += table[count]
+	}
+	return value
+}
+
+func (o *objective) value(x []int) float64 {
+	value := o.jointValue(x)
+	for variable, count := range x {
+		if count > 0 {
+			value += o.own(variable, count)
+		}
+	}
+	for i := range o.links {
+		l := &o.links[i]
+		value += l.kept(float64(x[l.a]), float64(x[l.b]))
+	}
+	return value
+}
+
+func (o *objective) jointValue(x []int) float64 {
+	value := 0.0
+	for _, j := range o.joints {
+		if !slices.ContainsFunc(j.thresholds, func(t threshold) bool { return x[t.variable] < t.atLeast }) {
+			value += j.price
+		}
+	}
+	return value
+}
