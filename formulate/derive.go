@@ -38,6 +38,24 @@ func (m *Model) Restrict(layout Layout, nodes []int) (*Model, Layout) {
 	return part, patterns
 }
 
+// Remainder returns the model of placing what a partial layout lacks on the nodes it leaves empty.
+func (m *Model) Remainder(partial Layout) *Model {
+	var empty []int
+	for node, pattern := range partial {
+		if len(pattern) == 0 {
+			empty = append(empty, node)
+		}
+	}
+	rest, _ := m.Restrict(partial, empty)
+	for t, lack := range m.Lacking(partial) {
+		if fixed := m.Topologies[t].Workers > 0; fixed && lack.Workers <= 0 {
+			clear(lack.Demands) // no worker is left to take them
+		}
+		rest.Topologies[t].ask(lack)
+	}
+	return rest
+}
+
 func (t *Topology) ask(wanted Total) {
 	t.Demands = slices.Clone(t.Demands)
 	for d, count := range wanted.Demands {

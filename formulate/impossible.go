@@ -48,19 +48,25 @@ func (m *Model) balance(supply int, workers []int) (needed, offered float64) {
 	return needed, offered
 }
 
-// Scarcest returns the supply, GPUs aside, of which the topologies need the largest share.
-func (m *Model) Scarcest() int {
+// Scarcest returns the supply, GPUs aside, of which the topologies need the largest share, and
+// that share.
+func (m *Model) Scarcest() (scarcest int, share float64) {
 	workers := make([]int, len(m.Topologies))
 	for t := range workers {
 		workers[t], _ = m.workersNeeded(t)
 	}
-	scarcest, largest := SlotSupply, 0.0
 	for s := range m.Supplies {
-		if needed, offered := m.balance(s, workers); s != GPUSupply && needed > largest*offered {
-			scarcest, largest = s, needed/offered
+		if needed, offered := m.balance(s, workers); s != GPUSupply && needed > share*offered {
+			scarcest, share = s, min(1, needed/offered)
 		}
 	}
-	return scarcest
+	return scarcest, share
+}
+
+// NodesNeeded estimates how many nodes a tight layout uses.
+func (m *Model) NodesNeeded() int {
+	_, share := m.Scarcest()
+	return max(1, int(math.Ceil(share*float64(len(m.KindOf)))))
 }
 
 // sumSlack covers the rounding in a sum of as many loads as a problem can have.

@@ -18,6 +18,8 @@ const (
 	stepsPerEntry = 40
 	// maxPatience is how many times that effort doubles while boards fail to improve.
 	maxPatience = 7
+	// WorkPerStep is about the nanoseconds that a step takes.
+	WorkPerStep = 150
 )
 
 // Searcher improves layouts of one model. One goroutine uses it at a time.

@@ -211,7 +211,20 @@ func (s *boxSearch) tryRounded() {
 
 func (s *boxSearch) try(x []int) {
 	s.work += len(s.links)
-	if value := s.value(x); value > s.hunt.threshold {
+	if value := s.value(x); value > s.hunt.threshold && s.groupsAddUp(x) {
 		s.hunt.visit(x, value)
 	}
+}
+
+func (s *space) groupsAddUp(x []int) bool {
+	for _, r := range s.rows[:s.groupRows] {
+		sum := 0.0
+		for _, e := range r.entries {
+			sum += e.weight * float64(x[e.variable])
+		}
+		if sum != 0 {
+			return false
+		}
+	}
+	return true
 }

@@ -34,7 +34,8 @@ type tools struct {
 
 // New returns a pricer that uses up to this many threads. Its results do not depend on them.
 func New(model *formulate.Model, threads int) *Pricer {
-	p := &Pricer{model: model, spaces: make([][]*space, len(model.Kinds)), scarcest: model.Scarcest()}
+	p := &Pricer{model: model, spaces: make([][]*space, len(model.Kinds))}
+	p.scarcest, _ = model.Scarcest()
 	for t := range model.Topologies {
 		if model.Topologies[t].Executors() == 0 {
 			continue
@@ -197,4 +198,10 @@ func (s *space) spareWorkers(limits []float64, x []int) int {
 		}
 	}
 	return most
+}
+
+// HasLargeCounts reports whether a node can hold so many of some class that [Nearby] boxes are
+// small beside the whole space.
+func (p *Pricer) HasLargeCounts() bool {
+	return slices.ContainsFunc(slices.Concat(p.spaces...), func(s *space) bool { return slices.Max(s.upper[:s.workers]) > 2/nearbyShare })
 }

@@ -8,6 +8,7 @@ package pricing
 
 import (
 	"math"
+	"slices"
 
 	"stormplace/formulate"
 )
@@ -142,4 +143,9 @@ func (p *Prices) shared(kind int) (most, swing float64) {
 		}
 	}
 	return most, swing
+}
+
+// Equal reports whether two terms are the same.
+func (t *Term) Equal(other *Term) bool {
+	return t.Kind == other.Kind && t.Rounding == other.Rounding && slices.Equal(t.Tests, other.Tests)
 }

@@ -1,0 +1,139 @@
+package formulate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// MostCost bounds the cost of every layout from above.
+func (m *Model) MostCost() float64 {
+	most := 0.0
+	for i := range m.Topologies {
+		t := &m.Topologies[i]
+		for _, class := range t.Classes {
+			count := float64(t.Demands[class.Demand].Count)
+			most += class.Cost * count
+			for _, group := range class.Groups {
+				for _, l := range t.Groups[group].Sends {
+					most += t.Links[l].Leaving(1, 0) * count
+				}
+			}
+		}
+	}
+	return most
+}
+
+// Exposure is the traffic that one executor of a demand sends and gets, plus its class's cost.
+func (t *Topology) Exposure(demand int) float64 {
+	classes := t.Groups[t.Demands[demand].Group].Classes
+	class := &t.Classes[classes[len(classes)-1]]
+	exposure := class.Cost
+	for _, g := range class.Groups {
+		group := &t.Groups[g]
+		for _, links := range [][]int{group.Sends, group.Gets} {
+			for _, l := range links {
+				exposure += t.Links[l].Volume / float64(group.Size)
+			}
+		}
+	}
+	return exposure
+}
+
+// Grain returns a whole number that divides the cost of every layout, or 0 if it knows of none.
+func (m *Model) Grain() float64 {
+	grain := 0.0
+	divides := func(step float64) bool {
+		if step != math.Trunc(step) || step > 1<<40 {
+			return false
+		}
+		for step != 0 {
+			grain, step = step, math.Mod(grain, step)
+		}
+		return true
+	}
+	for i := range m.Topologies {
+		t := &m.Topologies[i]
+		if t.Executors() > 0 && (slices.ContainsFunc(t.Links, func(l Link) bool { return !divides(l.PairRate()) }) ||
+			slices.ContainsFunc(t.Classes, func(c Class) bool { return !divides(c.Cost) })) {
+			return 0
+		}
+	}
+	return grain
+}
+
+// RoundUp raises a bound to the next multiple of a grain, if there is one.
+func RoundUp(bound, grain float64) float64 {
+	if grain == 0 {
+		return bound
+	}
+	return max(bound, math.Ceil(bound/grain*(1-1e-12)-1e-9)*grain)
+}
+
+// LeastCost is a quick lower bound on the cost of every layout of a whole compiled model. Each
+// executor has room for only so many of its partners on its node, and its traffic with the others
+// must cross.
+func (m *Model) LeastCost() float64 {
+	room := make([]float64, len(m.Supplies))
+	for _, kind := range m.Kinds {
+		for s, limit := range kind.Limit {
+			room[s] = max(room[s], limit)
+		}
+	}
+	least := 0.0
+	for i := range m.Topologies {
+		least += m.Topologies[i].leastCost(room)
+	}
+	return least * (1 - sumSlack)
+}
+
+func (t *Topology) leastCost(room []float64) float64 {
+	if t.Executors() == 0 {
+		return 0
+	}
+	crossing := make([]float64, len(t.Groups)) // by group: what one of its executors cannot keep
+	lightest := make([]float64, len(t.Groups))
+	for s, limit := range room {
+		for g, group := range t.Groups {
+			lightest[g] = math.Inf(1)
+			for _, class := range group.Classes {
+				lightest[g] = min(lightest[g], t.Classes[class].Use[s])
+			}
+		}
+		for g := range t.Groups {
+			crossing[g] = max(crossing[g], t.crowdedOut(g, lightest, limit-t.WorkerUse[s]))
+		}
+	}
+	least := 0.0
+	for g, group := range t.Groups {
+		least += crossing[g] * float64(group.Size) / 2 // each pair counts at both ends
+	}
+	return least
+}
+
+// crowdedOut is the traffic between an executor of a group and the partners that a fractional
+// knapsack leaves out. Partners of several classes may overlap, so each has the room to itself.
+func (t *Topology) crowdedOut(group int, use []float64, room float64) float64 {
+	type partner struct{ rate, use, count float64 }
+	var partners []partner
+	crossing := 0.0
+	for _, l := range slices.Concat(t.Groups[group].Sends, t.Groups[group].Gets) {
+		link := &t.Links[l]
+		other := link.From + link.To - group
+		switch size := float64(t.Groups[other].Size); {
+		case link.NearestFirst || use[other] == 0:
+		case other == group || max(other, group) >= len(t.Classes):
+			crossing += link.PairRate() * max(0, size-room/use[other])
+		default:
+			partners = append(partners, partner{link.PairRate(), use[other], size})
+		}
+	}
+	slices.SortFunc(partners, func(a, b partner) int { return cmp.Compare(b.rate*a.use, a.rate*b.use) })
+	room -= use[group]
+	for _, p := range partners {
+		kept := max(0, min(p.count, room/p.use))
+		room -= kept * p.use
+		crossing += p.rate * max(0, p.count*(1-sumSlack)-kept)
+	}
+	return crossing
+}
