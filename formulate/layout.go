@@ -260,3 +260,26 @@ func (m *Model) WithinDemands(pattern Pattern) bool {
 	}
 	return true
 }
+
+// Take subtracts a pattern from what is lacking, if all of it is, and reports whether it did.
+func (m *Model) Take(lacking []Total, pattern Pattern) bool {
+	enough := true
+	subtract := func(sign int) {
+		for _, piece := range pattern {
+			t, lack := &m.Topologies[piece.Topology], &lacking[piece.Topology]
+			if t.Workers > 0 {
+				lack.Workers -= sign * piece.Workers
+				enough = enough && lack.Workers >= 0
+			}
+			for _, count := range piece.Counts {
+				left := &lack.Demands[t.Classes[count.Class].Demand]
+				*left -= sign * count.N
+				enough = enough && *left >= 0
+			}
+		}
+	}
+	if subtract(1); !enough {
+		subtract(-1)
+	}
+	return enough
+}

@@ -97,7 +97,7 @@ func (d *dive) fix(used []pricing.Column, amounts []float64) bool {
 			free[d.whole.KindOf[node]] = append(free[d.whole.KindOf[node]], node)
 		}
 	}
-	touched, placed := map[int]bool{}, 0
+	touched, placed, lacking := map[int]bool{}, 0, d.whole.Lacking(d.layout)
 	for _, i := range order {
 		c, copies := used[i], int(amounts[i]+fractional)
 		if copies > 1 && d.spread > 0 {
@@ -107,7 +107,7 @@ func (d *dive) fix(used []pricing.Column, amounts []float64) bool {
 			(placed == 0 || amounts[i] > 0.5) {
 			copies = 1
 		}
-		for ; copies > 0 && len(free[c.Kind]) > 0; copies-- {
+		for ; copies > 0 && len(free[c.Kind]) > 0 && d.whole.Take(lacking, c.Pattern); copies-- {
 			d.layout[free[c.Kind][0]], free[c.Kind] = c.Pattern, free[c.Kind][1:]
 			placed++
 			for _, piece := range c.Pattern {
