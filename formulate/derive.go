@@ -140,3 +140,47 @@ func (m *Model) WithMissedGPUs(most int) *Model {
 	})
 	return &limited
 }
+
+// LeastMissedGPUs is how many executors must miss a GPU because all devices together are too few.
+func (m *Model) LeastMissedGPUs() int {
+	required, offered := m.balance(GPUSupply, make([]int, len(m.Topologies)))
+	return max(0, m.PreferringGPUs()-int(offered-required))
+}
+
+// AtHome returns the partial layout of the executors that have a home where they may stay, or nil
+// if the model has no Home. It need not fit.
+func (m *Model) AtHome() Layout {
+	if m.Home == nil {
+		return nil
+	}
+	var packer Packer
+	layout, lacking := make(Layout, len(m.KindOf)), m.Lacking(nil)
+	for node, credits := range m.homeCredits() {
+		kind := m.KindOf[node]
+		power := int(m.Kinds[kind].Limit[GPUSupply])
+		for _, credit := range credits {
+			t := &m.Topologies[credit.Topology]
+			classes, first := t.Groups[credit.Group].Classes, credit.Most
+			if !t.Classes[classes[0]].Allowed(kind) || m.MostWorkers(credit.Topology, kind) == 0 {
+				continue
+			}
+			if len(classes) == 2 {
+				first = max(0, min(first, power))
+			}
+			power -= first * int(t.Classes[classes[0]].Use[GPUSupply])
+			counts := []Count{{classes[0], first}, {classes[len(classes)-1], credit.Most - first}}
+			counts = slices.DeleteFunc(counts, func(count Count) bool { return count.N == 0 })
+			layout[node] = layout[node].With(Piece{Topology: credit.Topology, Counts: counts})
+		}
+		for i, piece := range layout[node] {
+			t := &m.Topologies[piece.Topology]
+			workers := min(packer.Enough(t, piece.Counts), Executors(piece.Counts))
+			if t.Workers > 0 {
+				workers = min(workers, lacking[piece.Topology].Workers)
+				lacking[piece.Topology].Workers -= workers
+			}
+			layout[node][i].Workers = workers
+		}
+	}
+	return layout
+}

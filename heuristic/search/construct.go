@@ -21,10 +21,7 @@ type builder struct {
 	packer   formulate.Packer
 }
 
-// Complete places every executor and worker that a partial layout lacks; nil lacks them all. What
-// fits nowhere goes somewhere all the same, for [Searcher.Repair] to sort out. It returns nil if
-// the context ends first, or if some executor may use no node.
-func Complete(ctx context.Context, model *formulate.Model, partial formulate.Layout) formulate.Layout {
+func newBuilder(model *formulate.Model, partial formulate.Layout) *builder {
 	b := &builder{model: model, layout: make(formulate.Layout, len(model.KindOf)), total: make([]float64, len(model.Supplies))}
 	copy(b.layout, partial)
 	for _, kind := range model.Kinds {
@@ -32,6 +29,14 @@ func Complete(ctx context.Context, model *formulate.Model, partial formulate.Lay
 			b.total[s] += limit * float64(len(kind.Nodes))
 		}
 	}
+	return b
+}
+
+// Complete places every executor and worker that a partial layout lacks; nil lacks them all. What
+// fits nowhere goes somewhere all the same, for [Searcher.Repair] to sort out. It returns nil if
+// the context ends first, or if some executor may use no node.
+func Complete(ctx context.Context, model *formulate.Model, partial formulate.Layout) formulate.Layout {
+	b := newBuilder(model, partial)
 	for node := range b.layout {
 		heap.Push(&b.roomiest, b.roomOn(node))
 	}

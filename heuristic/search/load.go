@@ -66,13 +66,16 @@ func (b *builder) missing() []*load {
 }
 
 func (b *builder) addItem(missing *load, workers, copies int, counts ...formulate.Count) {
-	if copies == 0 {
-		return
+	if copies > 0 {
+		missing.items = append(missing.items, b.newItem(formulate.Piece{Topology: missing.topology, Workers: workers, Counts: counts}, copies))
 	}
-	t := &b.model.Topologies[missing.topology]
-	it := item{Piece: formulate.Piece{Topology: missing.topology, Workers: workers, Counts: counts}, copies: copies}
+}
+
+func (b *builder) newItem(piece formulate.Piece, copies int) item {
+	t, counts := &b.model.Topologies[piece.Topology], piece.Counts
+	it := item{Piece: piece, copies: copies}
 	workerShare := 0.0 // of a lone executor, in a worker that the plan adds as needed
-	if t.Workers == 0 {
+	if t.Workers == 0 && piece.Workers == 0 {
 		for _, row := range t.WorkerRows {
 			if weight := row.Weight[counts[0].Class]; weight > 0 {
 				workerShare = max(workerShare, weight/row.Limit)
@@ -88,7 +91,7 @@ func (b *builder) addItem(missing *load, workers, copies int, counts ...formulat
 	if slices.ContainsFunc(counts, func(c formulate.Count) bool { return t.Classes[c.Class].Kinds != nil }) {
 		it.size++
 	}
-	missing.items = append(missing.items, it)
+	return it
 }
 
 // dealIntoWorkers deals the executors round, largest first, so that the workers come out alike.

@@ -60,6 +60,25 @@ type Prover struct {
 	listGap   float64 // only a node with a smaller gap is worth listing
 }
 
+// maxRows and maxSpaces bound the master's LP and the subproblems that price it.
+const maxRows, maxSpaces = 2500, 20_000
+
+// Suits reports whether a model is small enough for its master to be solved at all.
+func Suits(model *formulate.Model) bool {
+	rows, topologies, kinds := 0, 0, 0
+	for _, t := range model.Topologies {
+		before := rows
+		for _, demand := range t.Demands {
+			rows += min(1, demand.Count)
+		}
+		topologies += min(1, rows-before)
+	}
+	for _, kind := range model.Kinds {
+		kinds += min(1, len(kind.Nodes))
+	}
+	return rows+kinds <= maxRows && topologies*kinds <= maxSpaces
+}
+
 // New starts a proof from a layout that fits, or nil, and from a bound that is known already.
 func New(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, threads int, seed uint64) *Prover {
 	p := &Prover{

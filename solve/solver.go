@@ -1,0 +1,34 @@
+package solve
+
+import (
+	"fmt"
+	"sync"
+
+	"stormplace/solve/lp"
+	"stormplace/solve/lp/highs"
+	"stormplace/solve/lp/simplex"
+)
+
+// lazySolver waits for the LP solver.
+type lazySolver func() (lp.Solver, error)
+
+// loadHiGHS takes milliseconds, which is as long as a small proof, so it happens once.
+var loadHiGHS = sync.OnceValues(highs.Open)
+
+// openSolver starts to load the LP solver, while the first layout is made.
+func openSolver(options Options) lazySolver {
+	if options.Solver == Builtin || options.Method != ILP {
+		return func() (lp.Solver, error) { return simplex.New(), nil }
+	}
+	open := sync.OnceValues(func() (lp.Solver, error) {
+		switch solver, err := loadHiGHS(); {
+		case err == nil:
+			return solver, nil
+		case options.Solver == HiGHS:
+			return nil, fmt.Errorf("solve: %w", err)
+		}
+		return simplex.New(), nil
+	})
+	go func() { _, _ = open() }()
+	return open
+}
