@@ -69,6 +69,9 @@ func (m *move) propose(from int) bool {
 
 // proposeIdleWorker moves a worker off a node that has no executors.
 func (m *move) proposeIdleWorker(from int) bool {
+	if len(m.topologies) == 0 {
+		return false
+	}
 	t := m.below(len(m.topologies))
 	m.begin(from, m.below(len(m.nodes)))
 	if m.nodes[from].pieces[t].workers == 0 {

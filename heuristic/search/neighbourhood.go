@@ -35,10 +35,14 @@ func (s *Searcher) Neighbourhoods(layout formulate.Layout) *Neighbourhoods {
 
 // Draw returns up to size nodes around one that has a cost, or nil if none has.
 func (n *Neighbourhoods) Draw(size int) []int {
-	if len(n.costly) == 0 {
-		return nil
+	for len(n.costly) > 0 {
+		i, last := n.random.IntN(len(n.costly)), len(n.costly)-1
+		if len(n.layout[n.costly[i]]) > 0 {
+			return n.beside(n.costly[i], size, 1+n.random.IntN(1+size/3))
+		}
+		n.costly[i], n.costly = n.costly[last], n.costly[:last]
 	}
-	return n.beside(n.costly[n.random.IntN(len(n.costly))], size, 1+n.random.IntN(1+size/3))
+	return nil
 }
 
 // beside returns up to size nodes: the first, some strangers, and the rest by following links.
