@@ -171,8 +171,10 @@ func (c checker) checkApart(t int) {
 		}
 		seen[[2]int{a, b}] = true
 		for w, held := range c.topologies[t].byWorker.shared(a, b) {
-			if a != b || held[0] > 1 {
+			if a != b {
 				c.add("%v holds %v and %v, which must be apart", c.worker(w), Quote(topology.Components[a].ID), Quote(topology.Components[b].ID))
+			} else if held[0] > 1 {
+				c.add("%v holds %d of %v, which must be apart", c.worker(w), held[0], Quote(topology.Components[a].ID))
 			}
 		}
 	}

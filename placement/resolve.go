@@ -1,10 +1,12 @@
 package placement
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // NewProblem validates the spec and resolves it. The Problem keeps the spec, which must not
@@ -133,7 +135,7 @@ func (r *resolver) unique(index map[string]int, list Path, i int, id string) boo
 	return true
 }
 
-// resource returns the index of a resource that the map at parent names.
+// resource returns the index of a resource that the field names.
 func (r *resolver) resource(at Path, name string) (int, bool) {
 	k, known := slices.BinarySearch(r.Resources, name)
 	if !known {
@@ -164,9 +166,7 @@ func oneOf[T ~string](r *resolver, parent Path, field string, word T, choices []
 		return
 	}
 	r.hinted(parent.Field(field), func() string {
-		if hint := Suggest(string(word), idsOf(choices, func(c *T) string { return string(*c) })); hint != "" {
-			return hint
-		}
-		return fmt.Sprintf("use one of %q", choices)
+		words := idsOf(choices, func(c *T) string { return string(*c) })
+		return cmp.Or(Suggest(string(word), words), "use one of "+strings.Join(words, ", "))
 	}, "unknown value %s", Quote(string(word)))
 }

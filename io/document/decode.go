@@ -275,7 +275,7 @@ func (d *decoder) list(t token, v reflect.Value) {
 		return
 	}
 	v.Set(reflect.MakeSlice(v.Type(), 0, 0)) // empty differs from absent
-	plain := v.Type().Elem().Kind() != reflect.Struct
+	plain := v.Type().Elem().Kind() != reflect.Struct || d.Partial // required fields make an object long
 	for t := d.next(); t.kind != end && (!plain || d.hasRoom(v)); t = d.next() {
 		i := v.Len()
 		v.Grow(1)

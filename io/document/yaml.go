@@ -71,7 +71,7 @@ func yamlFault(name string, text []byte, err error) placement.Faults {
 		line = lineAt(text, min(load.Mark.Index, len(text)))
 	}
 	if start := load.ContextMark.Line; start > 0 && start < line {
-		hint = fmt.Sprintf("this is %s that starts on line %d", load.ContextMsg, start)
+		hint = fmt.Sprintf("found %s that starts on line %d", load.ContextMsg, start)
 	}
 	if bytes.Contains(text, []byte("\n\t")) || bytes.Contains(text, []byte(" \t")) && strings.Contains(load.Message, "tab") {
 		hint = "YAML is indented with spaces, not tabs"
