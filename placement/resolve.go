@@ -29,6 +29,7 @@ type resolver struct {
 	*Problem
 	faults       Faults
 	nodesByName  map[string][]nodeRange // made on first use
+	nodeNames    []string               // the keys of nodesByName
 	allowed      map[string][]int       // by "nodes" list, so that equal lists share memory
 	allowedCells int
 }

@@ -2,7 +2,6 @@ package placement
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 )
@@ -72,13 +71,16 @@ type nodeRange struct{ first, end int }
 func (r *resolver) indexNodeNames() {
 	r.nodesByName, r.allowed = map[string][]nodeRange{}, map[string][]int{}
 	add := func(name string, nodes nodeRange) {
-		if known := r.nodesByName[name]; len(known) == 0 || known[len(known)-1] != nodes {
+		known := r.nodesByName[name]
+		if known == nil {
+			r.nodeNames = append(r.nodeNames, name)
+		}
+		if known == nil || known[len(known)-1] != nodes {
 			r.nodesByName[name] = append(known, nodes)
 		}
 	}
 	first := 0
 	for n, node := range r.Nodes {
-		add(node.ID, nodeRange{n, n + 1})
 		if n+1 < len(r.Nodes) && r.Nodes[n+1].Group == node.Group {
 			continue
 		}
@@ -88,6 +90,9 @@ func (r *resolver) indexNodeNames() {
 			add(label, nodeRange{first, n + 1})
 		}
 		first = n + 1
+	}
+	for n, node := range r.Nodes { // last, because Suggest reads only the start of a long list
+		add(node.ID, nodeRange{n, n + 1})
 	}
 }
 
@@ -102,8 +107,7 @@ func (r *resolver) allowedNodes(at Path, names []string) []int {
 	}
 	for i, name := range names {
 		if r.nodesByName[name] == nil {
-			r.hinted(at.Index(i), func() string { return Suggest(name, slices.Sorted(maps.Keys(r.nodesByName))) },
-				"no node, group or label %s", Quote(name))
+			r.hinted(at.Index(i), func() string { return Suggest(name, r.nodeNames) }, "no node, group or label %s", Quote(name))
 		}
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))

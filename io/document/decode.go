@@ -2,24 +2,24 @@ package document
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"stormplace/placement"
 )
 
-// maxPlainItems bounds a list of scalars or a map, whose entries take more memory than text.
-const maxPlainItems = 1_000_000
+const (
+	maxPlainItems = 1_000_000 // in a map or a list of scalars, which take more memory than their text
+	largeFile     = 4 << 20   // bytes; a smaller file decodes in a moment whatever it holds
+)
 
 // Options adjusts Decode. The zero value is the strictest.
 type Options struct {
 	Partial bool // no field is required
 	OpenTop bool // unknown fields at the top are skipped
 
-	// Limit sees a pointer to each struct once it is read. If it returns a message, reading
-	// stops there, so that an oversized file is refused before it is held in memory.
+	// Limit sees a pointer to each struct of a large file, in a first pass that keeps nothing and
+	// so leaves maps and lists of structs empty. If it returns a message, the file is refused there.
 	Limit func(decoded any) string
 
 	// Check validates the whole value, even one with faults, so that they all come at once.
@@ -31,7 +31,10 @@ type Options struct {
 // null field counts as absent, so a pointer tells an absent field from a zero. The error is a
 // [placement.Faults], in order of line.
 func (d *Document) Decode(target any, options Options) error {
-	dec := decoder{scanner: d.tokens(), Options: options, structs: map[reflect.Type]*structInfo{}}
+	if passed := d.survey(reflect.TypeOf(target).Elem(), options); passed != nil {
+		return passed
+	}
+	dec := d.decoder(options)
 	first := dec.next()
 	dec.value(first, reflect.ValueOf(target).Elem())
 	if !dec.stopped {
@@ -60,248 +63,20 @@ func (d *Document) Decode(target any, options Options) error {
 	return faults
 }
 
-type decoder struct {
-	scanner
-	Options
-	structs map[reflect.Type]*structInfo
-	path    []step
-	faults  placement.Faults
-	stopped bool // nothing more is read
+// survey makes the pass for Options.Limit.
+func (d *Document) survey(t reflect.Type, options Options) placement.Faults {
+	if options.Limit == nil || d.size < largeFile {
+		return nil
+	}
+	dec := d.decoder(options)
+	dec.surveying = true
+	if dec.value(dec.next(), reflect.New(t).Elem()); dec.passed == nil {
+		return nil
+	}
+	dec.passed.File = d.name
+	return placement.Faults{*dec.passed}
 }
 
-// step is a field or key, or if index is not negative, an item of a list.
-type step struct {
-	name  string
-	index int
-}
-
-type structInfo struct {
-	fields []Field
-	names  []string
-}
-
-func (d *decoder) next() token {
-	if d.stopped {
-		return token{}
-	}
-	return d.scanner.next()
-}
-
-func (d *decoder) enter(name string, index int) { d.path = append(d.path, step{name, index}) }
-
-func (d *decoder) leave() { d.path = d.path[:len(d.path)-1] }
-
-func (d *decoder) fault(hint, format string, args ...any) { d.faultAt(d.line(), hint, format, args...) }
-
-func (d *decoder) faultAt(line int, hint, format string, args ...any) {
-	if d.stopped || d.failed() {
-		return
-	}
-	var path placement.Path
-	for _, s := range d.path {
-		if s.index < 0 {
-			path = path.Field(s.name)
-		} else {
-			path = path.Index(s.index)
-		}
-	}
-	d.faults.Add(placement.Fault{Line: line, Path: path, Message: fmt.Sprintf(format, args...), Hint: hint})
-	d.stopped = d.faults.Full()
-}
-
-// explains reports whether a fault only follows from one that decoding found in or above its field.
-func (d *decoder) explains(f placement.Fault) bool {
-	return slices.ContainsFunc(d.faults, func(cause placement.Fault) bool {
-		rest, under := strings.CutPrefix(string(f.Path), string(cause.Path))
-		return under && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	})
-}
-
-func (d *decoder) mismatch(t token, want, hint string) {
-	d.fault(hint, "must be %s, but is %v", want, t)
-	skip(d, t)
-}
-
-func (d *decoder) value(t token, v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		d.value(t, v.Elem())
-	case reflect.Struct:
-		if amount, ok := v.Addr().Interface().(*placement.Amount); !ok {
-			d.object(t, v)
-		} else if t.kind == listStart {
-			d.list(t, reflect.ValueOf(&amount.List).Elem())
-		} else {
-			amount.Each, _ = d.number(t)
-		}
-	case reflect.Map:
-		d.mapping(t, v)
-	case reflect.Slice:
-		d.list(t, v)
-	case reflect.Array:
-		d.array(t, v)
-	default:
-		d.scalar(t, v)
-	}
-}
-
-// key reads the next key of an object, and returns false at its end.
-func (d *decoder) key() ([]byte, bool) {
-	for {
-		t := d.next()
-		if t.kind != objectStart && t.kind != listStart && t.kind != tagged {
-			return t.text, t.kind != end
-		}
-		d.fault("", "a key must be text, but is %v", t)
-		skip(d, t)
-		skip(d, d.next())
-	}
-}
-
-func (d *decoder) info(t reflect.Type) *structInfo {
-	info := d.structs[t]
-	if info == nil {
-		info = &structInfo{fields: Fields(t)}
-		for _, f := range info.fields {
-			info.names = append(info.names, f.Name)
-		}
-		d.structs[t] = info
-	}
-	return info
-}
-
-func (d *decoder) object(t token, v reflect.Value) {
-	if t.kind != objectStart {
-		d.mismatch(t, "an object", "")
-		return
-	}
-	info, line := d.info(v.Type()), d.line()
-	var named, filled uint64 // a bit for each field
-	for key, more := d.key(); more; key, more = d.key() {
-		i := slices.IndexFunc(info.names, func(name string) bool { return name == string(key) })
-		if i >= 0 {
-			d.enter(info.names[i], -1)
-			if named&(1<<i) != 0 {
-				d.duplicate()
-			}
-			named |= 1 << i
-		} else {
-			d.enter(string(key), -1)
-			i = d.unknownField(string(key), info.names)
-		}
-		if t := d.next(); i < 0 || t.kind == null || filled&(1<<i) != 0 && named&(1<<i) == 0 {
-			skip(d, t)
-		} else {
-			filled |= 1 << i
-			d.field(t, v, &info.fields[i])
-		}
-		d.leave()
-	}
-	for i, f := range info.fields {
-		if f.Required && !d.Partial && filled&(1<<i) == 0 {
-			d.enter(f.Name, -1)
-			d.faultAt(line, "", "is required")
-			d.leave()
-		}
-	}
-	if d.Limit != nil {
-		if message := d.Limit(v.Addr().Interface()); message != "" {
-			d.faultAt(line, "", "%s", message)
-			d.stopped = d.stopped || !d.failed()
-		}
-	}
-}
-
-func (d *decoder) duplicate() { d.fault("keep one", "is given twice") }
-
-// unknownField reports a key, and returns the field that was most likely meant, or -1. Reading the
-// value into that field keeps one typo from causing further faults.
-func (d *decoder) unknownField(key string, names []string) int {
-	if d.OpenTop && len(d.path) == 1 {
-		return -1
-	}
-	i := spelledAs(key, names)
-	if i < 0 {
-		i = slices.Index(names, placement.Nearest(key, names))
-	}
-	if i < 0 {
-		d.fault("the fields here are "+strings.Join(names, ", "), "unknown field")
-	} else {
-		d.fault(placement.DidYouMean(names[i]), "unknown field")
-	}
-	return i
-}
-
-func (d *decoder) field(t token, parent reflect.Value, f *Field) {
-	v, known := parent.FieldByIndex(f.index), len(d.faults)
-	d.value(t, v)
-	if v = reflect.Indirect(v); !f.Positive || v.Int() > 0 {
-		return
-	}
-	if len(d.faults) == known {
-		hint := "or leave it out"
-		if f.Required {
-			hint = ""
-		}
-		d.fault(hint, "must be at least 1, but is %d", v.Int())
-	}
-	v.SetInt(1) // 0 would read as absent, and cause further faults
-}
-
-func (d *decoder) mapping(t token, v reflect.Value) {
-	if t.kind != objectStart {
-		d.mismatch(t, "an object", `give each entry a name, as in {"name": 1}`)
-		return
-	}
-	v.Set(reflect.MakeMap(v.Type()))
-	name, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-	for key, more := d.key(); more && d.hasRoom(v); key, more = d.key() {
-		name.SetString(string(key))
-		d.enter(name.String(), -1)
-		if v.MapIndex(name).IsValid() {
-			d.duplicate()
-		}
-		item.SetZero()
-		d.value(d.next(), item)
-		v.SetMapIndex(name, item)
-		d.leave()
-	}
-}
-
-func (d *decoder) list(t token, v reflect.Value) {
-	if t.kind != listStart {
-		d.mismatch(t, "a list", "put it in square brackets")
-		return
-	}
-	v.Set(reflect.MakeSlice(v.Type(), 0, 0)) // empty differs from absent
-	plain := v.Type().Elem().Kind() != reflect.Struct || d.Partial // required fields make an object long
-	for t := d.next(); t.kind != end && (!plain || d.hasRoom(v)); t = d.next() {
-		i := v.Len()
-		v.Grow(1)
-		v.SetLen(i + 1)
-		d.enter("", i)
-		d.value(t, v.Index(i))
-		d.leave()
-	}
-}
-
-func (d *decoder) hasRoom(v reflect.Value) bool {
-	if v.Len() == maxPlainItems {
-		d.fault("", "passes the limit of 1,000,000 entries")
-		d.stopped = true
-	}
-	return !d.stopped
-}
-
-func (d *decoder) array(t token, v reflect.Value) {
-	if t.kind != listStart {
-		d.mismatch(t, fmt.Sprintf("a list of %d", v.Len()), "")
-		return
-	}
-	items := reflect.New(reflect.SliceOf(v.Type().Elem())).Elem()
-	if d.list(t, items); items.Len() != v.Len() {
-		d.fault("", "must be a list of %d, but has %d", v.Len(), items.Len())
-	}
-	reflect.Copy(v, items)
+func (d *Document) decoder(options Options) *decoder {
+	return &decoder{scanner: d.tokens(), Options: options, structs: map[reflect.Type]*structInfo{}}
 }

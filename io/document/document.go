@@ -19,6 +19,7 @@ const (
 // Document is a JSON or YAML file, held so that it can be decoded and its fields found again.
 type Document struct {
 	name   string
+	size   int            // in bytes
 	tokens func() scanner // starts from the top
 }
 
@@ -36,14 +37,14 @@ func Read(name string, r io.Reader) (*Document, error) {
 	}
 	isJSON := strings.EqualFold(filepath.Ext(name), ".json") || strings.IndexByte("{[/", start[0]) >= 0
 	if isJSON && (!IsYAMLName(name) || jsontext.Value(text).IsValid()) {
-		return &Document{name, func() scanner { return newJSONScanner(text) }}, nil
+		return &Document{name, len(text), func() scanner { return newJSONScanner(text) }}, nil
 	}
 	root, err := ParseYAML(name, text)
 	if err != nil {
 		return nil, err
 	}
 	tokens := appendTokens(nil, root)
-	return &Document{name, func() scanner { return &yamlScanner{rest: tokens} }}, nil
+	return &Document{name, len(text), func() scanner { return &yamlScanner{rest: tokens} }}, nil
 }
 
 // IsYAMLName reports whether a file's extension says that it is YAML.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -124,7 +125,7 @@ func (s *jsonScanner) explain(err error) *placement.Fault {
 		f.Hint = `JSON needs straight double quotes (")`
 	case bytes.HasPrefix(after, []byte("NaN")) || bytes.HasPrefix(after, []byte("Infinity")):
 		f.Hint = "numbers must be finite"
-	case len(before) == 0 || s.decoder.StackDepth() == 0:
+	case s.decoder.StackDepth() == 0 || bytes.HasSuffix(before, []byte("{")) && unicode.IsLetter(found):
 		f.Hint = "if this is YAML, end its name in .yaml"
 	case strings.ContainsRune(`"{[`, found) && !bytes.HasSuffix(before, []byte(",")):
 		f.Hint = "is a comma or a colon missing before it?"

@@ -49,12 +49,12 @@ func WriteIndentedJSON(w io.Writer, value any) error {
 
 // WriteYAML is WriteJSON for YAML. It writes nothing if the result would be too large to read back.
 func WriteYAML(w io.Writer, value any) error {
-	tooLarge := errors.New("the result passes the limit of 8 MiB for YAML; write it as JSON")
+	tooLarge := errors.New("the result " + yamlTooLarge + "; write it as JSON")
 	compact, err := marshal(value)
 	if err != nil {
 		return err
 	}
-	if len(compact) > 2*MaxYAMLBytes { // YAML drops the quotes, but is never half as long
+	if !fitsYAML(compact) { // JSON is YAML too, so this is known before the tree is built
 		return tooLarge
 	}
 	root := yamlNode(compact)
@@ -63,7 +63,7 @@ func WriteYAML(w io.Writer, value any) error {
 	if err != nil {
 		return err
 	}
-	if len(text) > MaxYAMLBytes {
+	if !fitsYAML(text) {
 		return tooLarge
 	}
 	_, err = w.Write(text)

@@ -13,16 +13,36 @@ import (
 	"stormplace/placement"
 )
 
-// MaxYAMLBytes is the size of the largest YAML file. The parser holds the whole tree, which takes
-// some thirty times the file's size, where JSON is streamed.
-const MaxYAMLBytes = 8 << 20
+// The YAML parser holds a whole tree, at some 400 bytes a value, where JSON is streamed.
+const (
+	maxYAMLValues = 1_000_000
+	yamlTooLarge  = "passes the limit of about 1,000,000 keys and values for YAML"
+)
+
+// fitsYAML estimates the keys and values from the marks that introduce them, without parsing.
+func fitsYAML(text []byte) bool {
+	values := 0
+	for i := 0; i < len(text) && values <= maxYAMLValues; i++ {
+		switch text[i] {
+		case ':':
+			values += 2
+		case ',', '[', '{':
+			values++
+		case '-', '?':
+			if i+1 < len(text) && text[i+1] <= ' ' {
+				values++
+			}
+		}
+	}
+	return values <= maxYAMLValues
+}
 
 // ParseYAML parses a file of one document, within the limits on size, nesting and aliases. In
 // the tree that it returns, aliases and merge keys are resolved, so nodes may be shared. The
 // error is a [placement.Faults].
 func ParseYAML(name string, text []byte) (*yaml.Node, error) {
-	if len(text) > MaxYAMLBytes {
-		return nil, fileFault(name, 0, "the file passes the limit of 8 MiB for YAML", "write it as JSON, which may take 256 MiB")
+	if !fitsYAML(text) {
+		return nil, fileFault(name, 0, "the file "+yamlTooLarge, "write it as JSON, which has no such limit")
 	}
 	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(checkDepth))))
 	if err != nil {

@@ -25,7 +25,7 @@ func Read(name string, r io.Reader) (*placement.Plan, error) {
 		Limit: func(decoded any) string {
 			if worker, ok := decoded.(*placement.Worker); ok {
 				// Twice a problem's limit, so that a plan with repeats still gets its violations.
-				if entries += max(1, len(worker.Executors), len(worker.GPUs)); entries > 2*placement.MaxExecutors {
+				if entries += max(1, len(worker.Executors)); entries > 2*placement.MaxExecutors {
 					return "the plan lists over twice the limit of 500,000 executors"
 				}
 			}
