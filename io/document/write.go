@@ -66,11 +66,11 @@ func WriteYAML(w io.Writer, value any) error {
 	if !fitsYAML(text) {
 		return tooLarge
 	}
-	_, err = w.Write(text)
+	_, err = w.Write(escapeControls(text))
 	return err
 }
 
-// marshal returns compact JSON that holds nothing which a terminal would act on.
+// marshal returns compact JSON.
 func marshal(value any) (jsontext.Value, error) {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
@@ -78,14 +78,19 @@ func marshal(value any) (jsontext.Value, error) {
 	if err := encoder.Encode(value); err != nil {
 		return nil, err
 	}
-	rest := bytes.TrimSpace(buffer.Bytes())
+	return escapeControls(bytes.TrimSpace(buffer.Bytes())), nil
+}
+
+// escapeControls escapes the codes that the encoders leave raw although terminals act on them.
+// They must be within double quotes, where JSON and YAML have the same escapes.
+func escapeControls(rest []byte) []byte {
 	var escaped []byte
 	for {
 		at := bytes.IndexFunc(rest, func(r rune) bool { return r >= unicode.MaxASCII && unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
 		if at < 0 && escaped == nil {
-			return rest, nil
+			return rest
 		} else if at < 0 {
-			return append(escaped, rest...), nil
+			return append(escaped, rest...)
 		}
 		r, size := utf8.DecodeRune(rest[at:])
 		escaped, rest = fmt.Appendf(append(escaped, rest[:at]...), `\u%04x`, r), rest[at+size:]

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	maxFileBytes = document.MaxYAMLBytes
+	maxFileBytes = 8 << 20
 	maxIncludes  = 100 // in one file; each is read anew
 )
 
