@@ -48,6 +48,26 @@ func (p Plan) NodeResources() []int {
 	return bounded
 }
 
+// AlikeNodes groups the nodes in use that are of one size and filled alike. It lists indexes,
+// in the problem's order.
+func (p Plan) AlikeNodes() [][]int {
+	var groups [][]int
+	index := map[string]int{}
+	for n, usage := range p.Usage.Nodes {
+		if usage.Workers == 0 {
+			continue
+		}
+		node := p.Problem.Nodes[n]
+		key := fmt.Sprint(node.Slots, node.Capacity, usage.GPUPower, usage.Workers, usage.Executors, usage.GPUs, usage.Load)
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], n)
+	}
+	return groups
+}
+
 // Crossing is a stream, or a topology's measured rates together, with what crosses between nodes.
 type Crossing struct {
 	Topology, Name     string

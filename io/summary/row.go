@@ -10,7 +10,7 @@ import (
 // Failed is the status of a row whose problem or plan could not be read, or whose run broke down.
 const Failed placement.Status = "error"
 
-// SameTraffic is the excess below which two plans count as equal: the precision of a proof.
+// SameTraffic is the excess up to which two plans count as equal: the precision of a proof.
 const SameTraffic = 1e-6
 
 // Row is one plan in one line of a comparison or a batch. A figure that does not apply is nil.

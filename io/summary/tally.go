@@ -87,7 +87,7 @@ func (m *methodRows) add(row, best Row, infeasible bool) {
 		m.Proven++
 		m.excess = append(m.excess, *row.Excess)
 	}
-	if best.Status == placement.Optimal && row.Excess != nil && *row.Excess < SameTraffic {
+	if best.Status == placement.Optimal && row.Excess != nil && *row.Excess <= SameTraffic {
 		m.AtOptimum++
 	}
 }

@@ -24,7 +24,7 @@ func (p *Page) RowWriter(problems, methods []string) func([]summary.Row) error {
 		for _, row := range rows {
 			figures := []any{
 				optional(row.InterNodeTraffic, Number), optional(row.Excess, excess),
-				optional(row.Gap, Percent), when(row.Seconds > 0, Seconds(row.Seconds)),
+				optional(row.Gap, gap), when(row.Seconds > 0, Seconds(row.Seconds)),
 			}
 			if row.Error != "" {
 				cause, _, _ := strings.Cut(row.Error, "\n")

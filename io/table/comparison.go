@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"stormplace/io/summary"
@@ -45,15 +46,15 @@ func optional[T any](value *T, format func(T) string) string {
 	return format(*value)
 }
 
-func excess(share float64) string {
-	if share >= summary.SameTraffic {
-		return "+" + Percent(share)
-	}
-	if share > -summary.SameTraffic {
+// gap writes a share of traffic, with what is too small for a proof to tell as 0.
+func gap(share float64) string {
+	if math.Abs(share) <= summary.SameTraffic {
 		return Percent(0)
 	}
 	return Percent(share)
 }
+
+func excess(share float64) string { return when(share > summary.SameTraffic, "+") + gap(share) }
 
 func peak(row summary.Row) string {
 	switch {

@@ -50,7 +50,7 @@ func (p *Page) PlanVerdict(plan summary.Plan) {
 	p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))
 	var proof []string
 	if plan.Bound != nil && plan.Gap != nil {
-		proof = []string{"bound " + Number(*plan.Bound), "gap " + Percent(*plan.Gap)}
+		proof = []string{"bound " + Number(*plan.Bound), "gap " + gap(*plan.Gap)}
 	}
 	p.facts(append(proof, origin(plan.Plan)...)...)
 	p.facts(spread(plan)...)
@@ -107,7 +107,8 @@ func loading(plan summary.Plan) []string {
 			plan.Problem.Resources[peak.Resource], utilization(peak.Utilisation), plan.Problem.Nodes[peak.Node].ID))
 	}
 	if plan.Headroom != nil {
-		facts = append(facts, fmt.Sprintf("headroom ×%.2f", *plan.Headroom))
+		// Rounding up would promise room that is not there.
+		facts = append(facts, fmt.Sprintf("headroom ×%.2f", math.Floor(100*placement.Limit(*plan.Headroom))/100))
 	}
 	if plan.WithoutGPU > 0 {
 		facts = append(facts, Count(plan.WithoutGPU, "executor")+" without the preferred GPU")
@@ -126,35 +127,42 @@ func utilization(share float64) string {
 	return Percent(share)
 }
 
-// nodes shows every node in use, or of many the fullest.
-func (p *Page) nodes(plan summary.Plan) {
-	var used []int
+// nodeRows lists every node in use, or of many, the groups of alike ones, the fullest first.
+func nodeRows(plan summary.Plan) (groups [][]int) {
+	if plan.Usage.NodesUsed > maxNodes {
+		groups = plan.AlikeNodes()
+		slices.SortStableFunc(groups, func(a, b []int) int {
+			return cmp.Compare(plan.Usage.Nodes[b[0]].Peak.Utilisation, plan.Usage.Nodes[a[0]].Peak.Utilisation)
+		})
+		return first(groups, maxNodes)
+	}
 	for n, usage := range plan.Usage.Nodes {
 		if usage.Workers > 0 {
-			used = append(used, n)
+			groups = append(groups, []int{n})
 		}
 	}
-	if len(used) > maxNodes {
-		slices.SortStableFunc(used, func(a, b int) int {
-			return cmp.Compare(plan.Usage.Nodes[b].Peak.Utilisation, plan.Usage.Nodes[a].Peak.Utilisation)
-		})
-	}
+	return groups
+}
+
+func (p *Page) nodes(plan summary.Plan) {
 	resources := first(plan.NodeResources(), maxResources)
 	columns := []Column{Text("node"), Figures("slots"), Figures("executors")}
 	for _, k := range resources {
 		columns = append(columns, Figures(plan.Problem.Resources[k]))
 	}
 	var rows [][]string
-	for _, n := range first(used, maxNodes) {
-		node, usage := plan.Problem.Nodes[n], plan.Usage.Nodes[n]
-		row := []string{node.ID, outOf(usage.Workers, node.Slots), Number(usage.Executors)}
+	left := plan.Usage.NodesUsed
+	for _, group := range nodeRows(plan) {
+		left -= len(group)
+		node, usage := plan.Problem.Nodes[group[0]], plan.Usage.Nodes[group[0]]
+		row := []string{node.ID + when(len(group) > 1, " and "+Number(len(group)-1)+" alike"), outOf(usage.Workers, node.Slots), Number(usage.Executors)}
 		for _, k := range resources {
 			row = append(row, fmt.Sprintf("%s %6s", Number(usage.Load[k]), utilization(summary.Ratio(usage.Load[k], node.Capacity[k]))))
 		}
 		rows = append(rows, append(row, when(usage.GPUPower > 0, outOf(usage.GPUs, usage.GPUPower))))
 	}
 	p.Table(append(columns, Figures("GPU")), rows)
-	p.More(len(used)-maxNodes, "more in use, none fuller")
+	p.More(left, "more in use, none fuller")
 }
 
 // workers shows the placement itself, if it is small enough to take in.

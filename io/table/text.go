@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"stormplace/io/summary"
 )
 
 // Printable spells out the characters that would steer a terminal, such as escape codes and
@@ -35,7 +37,7 @@ func shorten(text string, most int) string {
 // Number writes a figure for reading: at least four significant digits, thousands set apart.
 func Number[T int | float64](value T) string {
 	x := float64(value)
-	if size := math.Abs(x); size < 1000 {
+	if size := math.Abs(x); size < 999.95 {
 		return strconv.FormatFloat(x, 'g', 4, 64)
 	}
 	digits := strconv.FormatFloat(x, 'f', 0, 64)
@@ -87,9 +89,6 @@ func Progress(hasPlan bool, traffic, bound float64) string {
 	if !hasPlan {
 		return "looking for a first plan"
 	}
-	gap := 0.0
-	if traffic > bound {
-		gap = (traffic - bound) / traffic
-	}
-	return fmt.Sprintf("best %s  bound %s  gap %s  (Ctrl-C keeps the best)", Number(traffic), Number(bound), Percent(gap))
+	open := summary.Ratio(max(0, traffic-bound), traffic)
+	return fmt.Sprintf("best %s  bound %s  gap %s  (Ctrl-C keeps the best)", Number(traffic), Number(bound), gap(open))
 }
