@@ -29,3 +29,5 @@ require (
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )
+
+require github.com/ebitengine/purego v0.11.3

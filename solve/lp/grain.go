@@ -2,20 +2,47 @@ package lp
 
 import "math"
 
-// ObjectiveGrain returns numbers such that every integer solution costs offset + a whole multiple of
-// grain. The grain is 0 if the costs show none.
-func (p *Program) ObjectiveGrain() (grain, offset float64) {
+// Grain says how close the objectives of two integer solutions can be and still differ.
+type Grain struct {
+	step, offset float64 // every objective is offset + a multiple of step, unless step is 0
+	largest      float64 // cost
+}
+
+// Grain reads the grain off the program's costs.
+func (p *Program) Grain() Grain {
+	var g Grain
+	continuous := false
 	for _, c := range p.Columns {
-		switch {
-		case c.Lower == c.Upper:
-			offset += c.Cost * c.Lower
-		case c.Cost != 0 && !c.Integer:
-			return 0, 0
-		default:
-			for rest := math.Abs(c.Cost); rest > 0; { // Euclid's algorithm is exact on floats
-				grain, rest = rest, math.Mod(grain, rest)
-			}
+		if c.Lower == c.Upper {
+			g.offset += c.Cost * c.Lower
+			continue
+		}
+		g.largest = max(g.largest, math.Abs(c.Cost))
+		continuous = continuous || c.Cost != 0 && !c.Integer
+		for rest := math.Abs(c.Cost); rest > 0 && !continuous; { // Euclid's algorithm is exact on floats
+			g.step, rest = rest, math.Mod(g.step, rest)
 		}
 	}
-	return grain, offset
+	if continuous {
+		g.step = 0
+	}
+	return g
+}
+
+// Below returns the highest objective that counts as less than the cutoff. It leaves a margin for
+// rounding of about 1e-9 of the cutoff.
+func (g Grain) Below(cutoff float64) float64 {
+	if math.IsInf(cutoff, 0) {
+		return cutoff
+	}
+	margin := 1e-9*math.Abs(cutoff) + 1e-10*min(1, g.largest)
+	if margin == 0 {
+		return -1 // nothing costs anything
+	}
+	limit := cutoff - margin
+	if g.step > margin {
+		multiple := g.offset + g.step*math.Floor((limit-g.offset)/g.step)
+		limit = min(limit, multiple+g.step/100+margin)
+	}
+	return limit
 }

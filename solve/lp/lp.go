@@ -8,6 +8,7 @@ import "context"
 type Program struct {
 	Rows    []Row
 	Columns []Column
+	Notes   []string // only for export: lines of plain text
 }
 
 // Row bounds a weighted sum of columns. Either bound may be infinite.

@@ -8,11 +8,12 @@ import (
 	"stormplace/solve/lp"
 )
 
-// TinyInteger returns a program of integer columns that is small enough for Enumerate.
-func TinyInteger(random *rand.Rand) *lp.Program {
+// tinyInteger returns a program of integer columns that is small enough for Enumerate. Some
+// have a row of weights near multiples of largeUnit, in which a single unit decides.
+func tinyInteger(random *rand.Rand, largeUnit float64) *lp.Program {
 	program := Mixed(random, random.IntN(6), random.IntN(8))
 	costScale := []float64{1, 1, 0.37, 1e-6, 1e9}[random.IntN(5)]
-	knapsack, unit := len(program.Rows), []float64{1, 1e9}[random.IntN(2)]
+	knapsack, unit := len(program.Rows), []float64{1, largeUnit}[random.IntN(2)]
 	capacity := 0.0
 	for j := range program.Columns {
 		c := &program.Columns[j]

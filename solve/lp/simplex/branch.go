@@ -53,8 +53,7 @@ type search struct {
 	created   int
 	probed    int // steps of the dual method spent on probing
 
-	grain     float64 // all objectives are offset + a multiple of it; 0 if unknown
-	offset    float64
+	grain     lp.Grain
 	best      []float64
 	cutoff    float64 // the best objective so far, or the caller's cutoff
 	limit     float64 // nodes bounded above it hold nothing better
@@ -69,7 +68,7 @@ func (solver) SolveInteger(ctx context.Context, program *lp.Program, options lp.
 		}
 	}
 	s.history = newPseudocosts(len(program.Columns))
-	s.grain, s.offset = program.ObjectiveGrain()
+	s.grain = program.Grain()
 	s.setCutoff(math.Inf(1))
 	if options.Cutoff != nil {
 		s.setCutoff(*options.Cutoff)
@@ -116,17 +115,7 @@ func (s *search) run(ctx context.Context, nodeLimit int) lp.Status {
 	}
 }
 
-func (s *search) setCutoff(cutoff float64) {
-	s.cutoff, s.limit = cutoff, cutoff
-	if math.IsInf(cutoff, 0) {
-		return
-	}
-	s.limit -= 1e-9*math.Abs(cutoff) + 1e-10*s.lp.costUnit()
-	if s.grain > 0 {
-		below := s.offset + s.grain*math.Floor((s.limit-s.offset)/s.grain)
-		s.limit = min(s.limit, below+s.grain/100+1e-9*math.Abs(below))
-	}
-}
+func (s *search) setCutoff(cutoff float64) { s.cutoff, s.limit = cutoff, s.grain.Below(cutoff) }
 
 // explore solves a node and, unless that settles it, opens one child and returns the other.
 func (s *search) explore(ctx context.Context, n *node) (child *node, result outcome) {
@@ -247,18 +236,11 @@ func (s *search) next(child *node) *node {
 // tolerance on a scaled row has hidden that it is broken, it returns a branch to take instead.
 func (s *search) accept() (b branch, overfull bool) {
 	values := make([]float64, len(s.source.Columns))
-	objective := 0.0
-	for j, c := range s.source.Columns {
-		if values[j] = s.value(int32(j)); c.Integer {
-			values[j] = math.Round(values[j])
-		}
-		objective += c.Cost * values[j]
+	for j := range values {
+		values[j] = s.value(int32(j))
 	}
-	for i, row := range s.source.Rows {
-		sum, slack := dot(s.rows[i], values), s.slack(i)
-		if sum >= row.Lower-slack && sum <= row.Upper+slack {
-			continue
-		}
+	objective, broken := s.source.Round(values)
+	for _, i := range broken {
 		for _, e := range s.rows[i] {
 			if lower, upper := s.bounds(e.index); s.source.Columns[e.index].Integer && lower < upper {
 				return branch{column: e.index, value: min(values[e.index], upper-1) + 0.5}, true

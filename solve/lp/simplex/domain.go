@@ -65,11 +65,6 @@ func (d *domain) bounds(column int32) (lower, upper float64) {
 
 func (d *domain) value(column int32) float64 { return d.lp.clamped(d.lp.ofColumn[column]) }
 
-// slack is how far a solution may break a row: rounding error, and no whole unit below 1e11.
-func (d *domain) slack(row int) float64 {
-	return 1e-7*min(1, d.largest[row]) + 1e-12*d.largest[row]
-}
-
 func (d *domain) enqueue(row int32) {
 	if !d.queued[row] {
 		d.queued[row] = true
@@ -147,7 +142,7 @@ func (d *domain) deduce(row int32, sign, limit float64) {
 			widest = width
 		}
 	}
-	room := limit - least + d.slack(int(row)) + 1e-14*magnitude
+	room := limit - least + lp.RowSlack(d.largest[row]) + 1e-14*magnitude
 	if room < 0 {
 		d.empty = true
 		return
