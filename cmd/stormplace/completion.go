@@ -78,7 +78,7 @@ func nextWords(command *cli.Command, words []string) (next []string) {
 	switch {
 	case strings.HasPrefix(last, "-"):
 		return flagNames(command)
-	case len(words) == 2 && strings.Contains(command.ArgsUsage, "|"):
+	case len(words) == 2 && strings.Contains(command.ArgsUsage, "|") && !strings.Contains(command.ArgsUsage, " "):
 		return strings.Split(strings.Trim(command.ArgsUsage, "[]"), "|")
 	case len(words) == 2:
 		return commandNames(command)

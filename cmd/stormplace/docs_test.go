@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/urfave/cli/v2"
-
-	"stormplace/examples"
 )
 
 // repository is the way from this package to the root.
@@ -45,8 +43,8 @@ func pages(t *testing.T) map[string]string {
 func readersFolder(t *testing.T) folder {
 	t.Helper()
 	f := newFolder(t)
-	for _, name := range examples.Names() {
-		f.write("examples/"+name+".json", exampleText(t, name))
+	if err := os.CopyFS(filepath.Join(f.path, "examples"), os.DirFS(filepath.Join(repository, "examples"))); err != nil {
+		t.Fatal(err)
 	}
 	f.stormplace(0, "solve", "problem.json", "--method", "search", "-o", "plan.json")
 	return f
@@ -116,14 +114,12 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
-// eachCommand visits every visible command that does something, with the words that name it.
+// eachCommand visits every visible command, with the words that name it.
 func eachCommand(commands []*cli.Command, words []string, visit func([]string, *cli.Command)) {
 	for _, command := range commands {
-		name := append(slices.Clip(words), command.Name)
-		if len(command.Subcommands) > 0 {
-			eachCommand(command.Subcommands, name, visit)
-		} else if !command.Hidden {
+		if name := append(slices.Clip(words), command.Name); !command.Hidden {
 			visit(name, command)
+			eachCommand(command.Subcommands, name, visit)
 		}
 	}
 }

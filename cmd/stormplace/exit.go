@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/urfave/cli/v2"
+
 	"stormplace/io/table"
 	"stormplace/placement"
 )
@@ -67,6 +69,9 @@ func exitCode(err error) int {
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
+	}
+	if _, ok := errors.AsType[cli.ExitCoder](err); ok { // help on an unknown command
+		return exitBadInput
 	}
 	return exitFailure
 }

@@ -16,8 +16,11 @@ const formatYAML = "yaml"
 
 func importCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "import",
-		Usage:       "make a problem from Flux files or from a running cluster",
+		Name:  "import",
+		Usage: "make a problem from Flux files or from a running cluster",
+		Description: describe("Each importer's own --help has its flags.",
+			"stormplace import flux examples/import/clicks.flux --filter examples/import/clicks.properties",
+			"stormplace import ui examples/import/cluster"),
 		Subcommands: []*cli.Command{importFluxCommand(), importUICommand()},
 	}
 }

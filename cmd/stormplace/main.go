@@ -36,11 +36,12 @@ func commands() []*cli.Command {
 
 func main() {
 	ctx := interruptible()
-	code := report(run(ctx, os.Args))
-	if ctx.Err() != nil && code != exitFailure {
-		code = exitInterrupted
+	err := run(ctx, os.Args)
+	// An interrupt outranks the status of the result, though not a failure to write it.
+	if ctx.Err() != nil && (err == nil || err.Error() == "") {
+		err = ctx.Err()
 	}
-	os.Exit(code)
+	os.Exit(report(err))
 }
 
 func run(ctx context.Context, args []string) (err error) {

@@ -22,20 +22,34 @@ const (
 	formatCSV   = "csv"
 )
 
-// outputFlag is -o. It checks the file before the command starts, so no work is lost to a typo.
-func outputFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "output", Aliases: []string{"o"}, Usage: "write the result to `FILE`, whole or not at all", TakesFile: true,
+// outputFile is a flag that names a file to write. protect keeps such files off the inputs.
+type outputFile struct{ *cli.StringFlag }
+
+// outputFileFlag declares an outputFile. The file is checked before the command starts, so no
+// work is lost to a typo. Only -o may be standard output.
+func outputFileFlag(name, usage string, aliases ...string) cli.Flag {
+	return outputFile{&cli.StringFlag{
+		Name: name, Aliases: aliases, Usage: usage, TakesFile: true,
 		Action: func(c *cli.Context, path string) error {
-			if path == "" {
-				return misuse(c, "-o needs a file name")
-			}
-			if path == standardStream {
+			if name == "output" && path == standardStream {
 				return nil
+			}
+			if path == "" || path == standardStream || name != "output" && samePath(path, outputPath(c)) {
+				return misuse(c, "--%s needs a file of its own", name)
 			}
 			return atomicfile.Check(path)
 		},
-	}
+	}}
+}
+
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+func outputFlag() cli.Flag {
+	return outputFileFlag("output", "write the result to `FILE`, whole or not at all", "o")
 }
 
 // outputFlags are -o and --format. The first format is the default.
