@@ -2,6 +2,7 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/magiconair/properties"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -146,7 +148,8 @@ func (r *reader) readFilter() {
 			return
 		}
 		loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-		loaded, err := loader.LoadBytes(append(text, "\n\n"...)) // Java allows a last line that ends in a backslash
+		// Unlike Java, the library does not continue a line across CRLF, or at the end of the file.
+		loaded, err := loader.LoadBytes(append(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), "\n\n"...))
 		if err != nil {
 			r.fail(r.Filter, err)
 			return
@@ -221,10 +224,15 @@ func (r *reader) readFile(name string) (d *definition) {
 }
 
 func (r *reader) parse(name string, content io.Reader) *definition {
-	if root := r.parseValue(name, content); root.present() {
-		return newDefinition(root)
+	root := r.parseValue(name, content)
+	if !root.is(yaml.MappingNode, "a mapping, with spouts, bolts and streams") {
+		return nil
 	}
-	return nil
+	if topologies := root.fields(nil)["topologies"]; topologies.present() {
+		topologies.fault(`solve it as it is, or give it with --overlay`, "this is a problem file, not a Flux topology")
+		return nil
+	}
+	return newDefinition(root)
 }
 
 // parseValue fills a file's placeholders and parses it.

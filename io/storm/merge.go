@@ -146,7 +146,7 @@ func (im *importer) mergeComponents(t int, patches []componentPatch, list placem
 func (im *importer) mergeStreams(flows []flow, patch *topologyPatch, components *catalog, list placement.Path) []flow {
 	sizes, between := map[string]float64{}, map[[2]string][]int{}
 	for _, c := range patch.Components {
-		sizes[c.ID] = c.TupleSize
+		sizes[c.ID] = sizeOr(c.TupleSize, 0)
 	}
 	for i := range flows {
 		f := &flows[i]
@@ -170,7 +170,7 @@ func (im *importer) mergeStreams(flows []flow, patch *topologyPatch, components 
 		}
 		for _, m := range matches {
 			f := &flows[m]
-			f.Grouping, f.size = cmp.Or(s.Grouping, f.Grouping), cmp.Or(s.TupleSize, f.size)
+			f.Grouping, f.size = cmp.Or(s.Grouping, f.Grouping), sizeOr(s.TupleSize, f.size)
 			if s.Rate != nil {
 				f.Rate, f.given = *s.Rate/float64(len(matches)), true
 			}

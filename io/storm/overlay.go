@@ -12,8 +12,8 @@ import (
 type Overlay struct {
 	Schema      string          `json:"$schema"`
 	Description string          `json:"description"`
-	TupleSize   float64         `json:"tupleSize"`
-	AckSize     float64         `json:"ackSize"`
+	TupleSize   *float64        `json:"tupleSize"`
+	AckSize     *float64        `json:"ackSize"`
 	Nodes       []nodePatch     `json:"nodes"`
 	Topologies  []topologyPatch `json:"topologies"`
 
@@ -36,14 +36,14 @@ type topologyPatch struct {
 
 type componentPatch struct {
 	placement.ComponentSpec
-	TupleSize float64 `json:"tupleSize"` // of all that it emits
+	TupleSize *float64 `json:"tupleSize"` // of all that it emits
 }
 
 type streamPatch struct {
 	placement.StreamSpec
 	Name      string   `json:"stream"`
 	Rate      *float64 `json:"rate"`
-	TupleSize float64  `json:"tupleSize"`
+	TupleSize *float64 `json:"tupleSize"`
 }
 
 // ReadOverlay reads an overlay in JSON or YAML. The name is for messages. If the content is at
@@ -63,9 +63,9 @@ func ReadOverlay(name string, r io.Reader) (*Overlay, error) {
 // check finds what validating the merged problem would miss.
 func (o *Overlay) check() error {
 	var faults placement.Faults
-	number := func(at placement.Path, value float64) {
-		if value < 0 || value > placement.MaxNumber {
-			faults.Add(placement.Fault{Path: at, Message: "must be from 0 to 1e15"})
+	size := func(at placement.Path, bytes *float64) {
+		if bytes != nil && (*bytes <= 0 || *bytes > placement.MaxNumber) {
+			faults.Add(placement.Fault{Path: at, Message: "must be above 0, and at most 1e15"})
 		}
 	}
 	seen := map[[2]string]bool{}
@@ -79,20 +79,20 @@ func (o *Overlay) check() error {
 		seen[[2]string{string(list), id}] = true
 		return at
 	}
-	number("tupleSize", o.TupleSize)
-	number("ackSize", o.AckSize)
+	size("tupleSize", o.TupleSize)
+	size("ackSize", o.AckSize)
 	for i, node := range o.Nodes {
 		id("nodes", i, node.ID)
 	}
 	for i, t := range o.Topologies {
 		at := id("topologies", i, t.ID)
 		for j, c := range t.Components {
-			number(id(at.Field("components"), j, c.ID).Field("tupleSize"), c.TupleSize)
+			size(id(at.Field("components"), j, c.ID).Field("tupleSize"), c.TupleSize)
 		}
 		for j, s := range t.Streams {
-			number(at.Field("streams").Index(j).Field("tupleSize"), s.TupleSize)
-			if s.Rate != nil {
-				number(at.Field("streams").Index(j).Field("rate"), *s.Rate)
+			size(at.Field("streams").Index(j).Field("tupleSize"), s.TupleSize)
+			if s.Rate != nil && (*s.Rate < 0 || *s.Rate > placement.MaxNumber) {
+				faults.Add(placement.Fault{Path: at.Field("streams").Index(j).Field("rate"), Message: "must be from 0 to 1e15"})
 			}
 		}
 	}
@@ -100,4 +100,12 @@ func (o *Overlay) check() error {
 		return faults
 	}
 	return nil
+}
+
+// sizeOr returns a size that the overlay gives, or else the other.
+func sizeOr(size *float64, otherwise float64) float64 {
+	if size == nil {
+		return otherwise
+	}
+	return *size
 }

@@ -15,8 +15,8 @@ const maxSeparated = 1000
 func (im *importer) topologySpec(t *Topology) placement.TopologySpec {
 	s, aware := &t.Settings, im.cluster.Scheduler == ResourceAware
 	spec := placement.TopologySpec{ID: t.Name, UniformShuffle: s.UniformShuffle}
-	if s.fixedHeap > 0 {
-		spec.WorkerLoad = map[string]float64{Memory: s.fixedHeap}
+	if s.FixedHeap > 0 {
+		spec.WorkerLoad = map[string]float64{Memory: s.FixedHeap}
 	}
 	for i := range t.Components {
 		c := &t.Components[i]
@@ -52,7 +52,7 @@ func (im *importer) load(t *Topology, c *Component) map[string]placement.Amount 
 			amounts[reservedMemory] = amounts[Memory]
 		}
 	}
-	if t.Settings.fixedHeap > 0 {
+	if t.Settings.FixedHeap > 0 {
 		amounts[Memory] = request.OffHeap // the heap is the worker's
 	}
 	load := map[string]placement.Amount{}
@@ -71,7 +71,7 @@ func (im *importer) load(t *Topology, c *Component) map[string]placement.Amount 
 func (c *Cluster) reservations() map[string]bool {
 	reserved := map[string]bool{}
 	for _, t := range c.Topologies {
-		reserved[reservedMemory] = reserved[reservedMemory] || t.Settings.fixedHeap > 0
+		reserved[reservedMemory] = reserved[reservedMemory] || t.Settings.FixedHeap > 0
 		reserved[reservedCPU] = reserved[reservedCPU] || slices.ContainsFunc(t.Components, func(c Component) bool { return c.CPU != nil })
 	}
 	return reserved

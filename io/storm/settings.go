@@ -27,6 +27,7 @@ const unset = -1
 type Settings struct {
 	Workers        int
 	UniformShuffle bool
+	FixedHeap      float64 // MB, or 0 if -Xmx follows the requests
 
 	tasks, maxTasks         int // or unset
 	ackers, ackersPerWorker int // ackers may be unset
@@ -35,8 +36,7 @@ type Settings struct {
 
 	request, ackerRequest, metricsRequest Request
 
-	maxHeap   float64 // MB, for each worker under the resource-aware scheduler
-	fixedHeap float64 // MB, or 0 if -Xmx follows the requests
+	maxHeap float64 // MB, for each worker under the resource-aware scheduler
 
 	oneExecutor, oneComponent bool // to a worker
 	apart                     [][2]string
@@ -65,7 +65,7 @@ func (c Config) Settings() (Settings, []*SettingError) {
 		ackersPerWorker:  r.count(keyAckersPerWorker, c[keyAckersPerWorker], 0, 1),
 		metricsConsumers: r.metricsConsumers(),
 		maxHeap:          r.number(keyMaxHeap, c[keyMaxHeap], defaultMaxHeap),
-		fixedHeap:        r.fixedHeap(),
+		FixedHeap:        r.fixedHeap(),
 		oneExecutor:      r.flag(keyOneExecutor),
 		oneComponent:     r.flag(keyOneComponent),
 	}

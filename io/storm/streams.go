@@ -17,7 +17,7 @@ const (
 // addStreams gives each topology its streams, all in one unit: bytes/s if the overlay gives any
 // size, else tuples/s.
 func (im *importer) addStreams(flows [][]flow) {
-	inBytes := im.overlay.TupleSize > 0 || im.overlay.AckSize > 0
+	inBytes := im.overlay.TupleSize != nil || im.overlay.AckSize != nil
 	var assumed []string
 	for i := range im.cluster.Topologies {
 		if t := &im.cluster.Topologies[i]; !t.Measured && t.assumeRates(flows[i]) {
@@ -29,7 +29,7 @@ func (im *importer) addStreams(flows [][]flow) {
 		im.note("Rates are assumed in %s, where no overlay gives them: a spout emits %d tuples/s, and a bolt emits what it receives.",
 			List(assumed), assumedSpoutRate)
 	}
-	tuple, ack := cmp.Or(im.overlay.TupleSize, defaultTupleSize), cmp.Or(im.overlay.AckSize, defaultAckSize)
+	tuple, ack := sizeOr(im.overlay.TupleSize, defaultTupleSize), sizeOr(im.overlay.AckSize, defaultAckSize)
 	if inBytes {
 		im.note("Rates are in bytes/s; without a size of its own, a tuple counts as %g bytes and an ack as %g.", tuple, ack)
 	} else {

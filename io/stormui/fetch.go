@@ -99,6 +99,16 @@ func (c *Client) Fetch(ctx context.Context, names []string) (*Snapshot, error) {
 		}
 		s.topologies = append(s.topologies, t)
 	}
+	for _, listed := range s.summary.besides(chosen) {
+		var page topologyPage
+		err := c.get(ctx, topologyPath(listed.ID), "", &page)
+		if _, refused := errors.AsType[*StatusError](err); refused {
+			continue // another owner's, or gone by now; Cluster says so
+		} else if err != nil {
+			return nil, err
+		}
+		s.leftOut = append(s.leftOut, page)
+	}
 	return s, nil
 }
 
@@ -185,6 +195,11 @@ type StatusError struct{ Code int }
 
 func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
+}
+
+// besides returns the topologies that were not chosen.
+func (s *topologySummary) besides(chosen []listedTopology) []listedTopology {
+	return slices.DeleteFunc(slices.Clone(s.Topologies), func(t listedTopology) bool { return slices.Contains(chosen, t) })
 }
 
 // choose returns the topologies of these names or ids, by name. Without names it returns all but

@@ -26,6 +26,9 @@ func (s *Snapshot) Save(folder string) error {
 			files[fmt.Sprintf("%s-component-%d", prefix, j+1)] = page
 		}
 	}
+	for i, page := range s.leftOut {
+		files[fmt.Sprintf("left-out-%d", i+1)] = page
+	}
 	if err := CheckSave(folder); err != nil {
 		return err
 	}
@@ -189,7 +192,7 @@ func (l *loader) snapshot(names []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	unsaved := func(t listedTopology) bool { return l.responses[topologyPath(t.ID)] == nil }
+	unsaved := func(t listedTopology) bool { return l.responses[visualizationPath(t.ID)] == nil }
 	if saved := slices.DeleteFunc(slices.Clone(chosen), unsaved); len(names) == 0 && len(saved) > 0 {
 		chosen = saved
 	}
@@ -202,6 +205,11 @@ func (l *loader) snapshot(names []string) (*Snapshot, error) {
 	}
 	if len(l.missing) > 0 {
 		return nil, l.missing
+	}
+	for _, listed := range s.summary.besides(chosen) {
+		if page, saved := l.responses[topologyPath(listed.ID)].(topologyPage); saved {
+			s.leftOut = append(s.leftOut, page)
+		}
 	}
 	return s, nil
 }

@@ -4,6 +4,7 @@ package stormui
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -20,6 +21,7 @@ type Snapshot struct {
 	supervisors supervisorSummary
 	summary     topologySummary
 	topologies  []topology
+	leftOut     []topologyPage // as far as they could be read
 }
 
 // topology holds the responses on one topology.
@@ -148,7 +150,7 @@ func parseNumber(text string) (float64, error) {
 		return 0, nil
 	}
 	if err != nil || value < 0 || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%.20q is not a count or an amount", text)
+		return 0, errors.New("a figure is not a count or an amount")
 	}
 	return value, nil
 }

@@ -61,7 +61,7 @@ func (r *topologyReader) checkComplete() error {
 	}
 	switch {
 	case reported == 0:
-		return errors.New("it has no workers; leave it out, or import its Flux file")
+		return errors.New("it has no workers; name the other topologies with --topology, or import its Flux file")
 	case reported < r.page.Executors:
 		return fmt.Errorf("the responses show %d of its %d executors; ask for them with sys=true, once all workers run", reported, r.page.Executors)
 	}
@@ -81,7 +81,7 @@ func (r *topologyReader) addComponent(page *componentPage) error {
 	for index, e := range executors {
 		w := r.worker(address{e.Host, e.Port})
 		w.executors = append(w.executors, placement.ExecutorName(c.ID, index))
-		addTo(w.generic, request.Generic, 1)
+		w.generic.add(1, 0, request.Generic)
 	}
 	keyed, err := r.addInputs(page, executors)
 	if err != nil {
@@ -99,7 +99,7 @@ func (r *topologyReader) worker(at address) *runningWorker {
 	if !ok {
 		i = len(r.workers)
 		r.workerAt[at] = i
-		r.workers = append(r.workers, runningWorker{topology: r.page.Name, address: at, generic: map[string]float64{}})
+		r.workers = append(r.workers, runningWorker{topology: r.page.Name, address: at})
 	}
 	return &r.workers[i]
 }

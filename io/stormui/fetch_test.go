@@ -1,0 +1,92 @@
+package stormui
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestParseURL(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://ui:8080":                      "http://ui:8080",
+		" https://ui/storm/ ":                 "https://ui/storm",
+		"http://ui/topology.html?id=a#top":    "http://ui",
+		"http://ui/x/api/v1/topology/summary": "http://ui/x",
+	} {
+		if got, err := ParseURL(text); err != nil || got.String() != want {
+			t.Errorf("ParseURL(%q) = %v, %v; want %s", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "ui:8080", "file:///tmp", "http://", "http://me:" + secret + "@ui", "http://me:" + secret + "%@ui"} {
+		_, err := ParseURL(text)
+		wantError(t, err, "address")
+	}
+}
+
+func TestAuthorizationStaysWithItsServer(t *testing.T) {
+	var reached atomic.Bool
+	elsewhere := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	client := serve(t, http.RedirectHandler(elsewhere.URL.String()+"/login?token="+secret, http.StatusFound))
+	client.Authorization = "Bearer " + secret
+	_, err := client.Fetch(t.Context(), nil)
+	wantError(t, err, "not following a redirect to "+elsewhere.URL.String())
+	if reached.Load() {
+		t.Error("the redirect to another port was followed")
+	}
+}
+
+func TestAuthorizationIsSentAndFollowsItsOwnServer(t *testing.T) {
+	ui := http.StripPrefix("/moved", newMockUI())
+	client := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("Authorization") != "Bearer "+secret:
+			w.WriteHeader(http.StatusUnauthorized)
+		case !strings.HasPrefix(r.URL.Path, "/moved"):
+			http.Redirect(w, r, "/moved"+r.RequestURI, http.StatusFound)
+		default:
+			ui.ServeHTTP(w, r)
+		}
+	}))
+	_, err := client.Fetch(t.Context(), []string{"shop"})
+	wantError(t, err, "HTTP 401")
+	client.Authorization = "Bearer " + secret
+	_, err = client.Fetch(t.Context(), []string{"shop"})
+	check(t, err)
+}
+
+func TestFailuresNameTheCauseAndNoSecret(t *testing.T) {
+	echo := func(code int, format string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(code)
+			fmt.Fprintf(w, format, r.Header.Get("Authorization"))
+		}
+	}
+	for want, handler := range map[string]http.Handler{
+		"/api/v1/supervisor/summary: HTTP 500": echo(500, "%s"),
+		"or a login page":                      echo(200, "<html>%s"),
+		"is not a Storm UI":                    echo(200, `{"hello": %q}`),
+		"is not a count or an amount":          echo(200, `{"supervisors": [{"totalCpu": %q}]}`),
+		"too many redirects":                   http.RedirectHandler("/again", http.StatusFound),
+		`no topology "shpo"; did you mean`:     newMockUI(),
+	} {
+		client := serve(t, handler)
+		client.Authorization = secret
+		_, err := client.Fetch(t.Context(), []string{"shpo"})
+		wantError(t, err, want)
+	}
+
+	client := serve(t, newMockUI())
+	client.Authorization = secret + "\nsecond line"
+	_, err := client.Fetch(t.Context(), nil)
+	wantError(t, err, "Authorization")
+}
+
+func TestASilentServerTimesOut(t *testing.T) {
+	client := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	client.Timeout = time.Millisecond
+	_, err := client.Fetch(t.Context(), nil)
+	wantError(t, err, "no answer within 1ms")
+}
