@@ -42,7 +42,7 @@ func batchCommand() *cli.Command {
 			newFlag("shard", "run only part `I/N` of the problems, counted from 1", "1/1", parseShard),
 			&cli.StringFlag{Name: "out-dir", Usage: "keep the plans in `FOLDER`, as METHOD/NAME.json", TakesFile: true},
 			&cli.BoolFlag{Name: "resume", Usage: "take from --out-dir what is done already", DisableDefaultText: true},
-			&cli.StringFlag{Name: "summary", Usage: "also write the summary to `FILE`, in the format of its extension", TakesFile: true},
+			outputFileFlag("summary", "also write the summary to `FILE`, in the format of its extension"),
 			&cli.StringFlag{Name: jobFlag, Hidden: true},
 		}, solveFlags(), resultFlags()),
 		Action: runBatch,
@@ -174,10 +174,7 @@ func batchItems(c *cli.Context, rivals []namedPath) ([]batch.Item, error) {
 			return nil, err
 		}
 	}
-	if path := c.String("summary"); path != "" {
-		err = atomicfile.Check(path)
-	}
-	return valueOf[batch.Shard](c, "shard").Of(items), err
+	return valueOf[batch.Shard](c, "shard").Of(items), nil
 }
 
 func batchStore(c *cli.Context) (store batch.Store, keeps bool) {

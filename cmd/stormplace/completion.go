@@ -23,7 +23,7 @@ _stormplace() {
   if (( $#found )); then compadd -a found; else _files; fi
 }
 compdef _stormplace stormplace`,
-		"fish": `complete -c stormplace -a '(stormplace complete (commandline -opc)[2..] (commandline -ct | string collect --allow-empty))'`,
+		"fish": `complete -c stormplace -a '(stormplace complete (commandline -opc)[2..] "$(commandline -ct)")'`,
 	}
 }
 

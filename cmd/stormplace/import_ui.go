@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ func importUICommand() *cli.Command {
 		Flags: importFlags(
 			&cli.StringFlag{Name: "url", Usage: "the `URL` of the Storm UI"},
 			&cli.StringSliceFlag{Name: "topology", Usage: "import the topology of this `NAME`, and leave room for the others (default: all)", KeepSpace: true},
-			&cli.StringFlag{Name: "current", Usage: "write today's placement to this plan `FILE`", TakesFile: true},
+			outputFileFlag("current", "write today's placement to this plan `FILE`"),
 			&cli.StringFlag{Name: "save", Usage: "also save the responses, without unneeded settings, to a new `FOLDER`", TakesFile: true},
 			newFlag("window", "measure rates over this `SPAN`: 10m, 3h, 1d or all", "10m", parseWindow),
 			newFlag("timeout", "give up on a request after this `TIME`", "30s", parseTimeLimit),
@@ -51,8 +50,10 @@ func parseWindow(text string) (stormui.Window, error) {
 }
 
 func importUI(c *cli.Context) error {
-	if err := checkUIOutputs(c); err != nil {
-		return err
+	if c.IsSet("save") { // before any request is made
+		if err := stormui.CheckSave(c.String("save")); err != nil {
+			return badInput(err)
+		}
 	}
 	overlay, err := readOverlay(c)
 	if err != nil {
@@ -87,24 +88,6 @@ func importUI(c *cli.Context) error {
 		note("note: Today's placement breaks rules of this problem, first: %s", current.Violations[0])
 	}
 	return atomicfile.Write(c.String("current"), func(w io.Writer) error { return planfile.Write(w, current) })
-}
-
-// checkUIOutputs fails before any request is made.
-func checkUIOutputs(c *cli.Context) error {
-	if c.IsSet("save") {
-		if err := stormui.CheckSave(c.String("save")); err != nil {
-			return badInput(err)
-		}
-	}
-	if !c.IsSet("current") {
-		return nil
-	}
-	current, _ := filepath.Abs(c.String("current")) // fails only without a working directory, as will the write
-	output, _ := filepath.Abs(outputPath(c))
-	if name := c.String("current"); name == "" || name == standardStream || current == output {
-		return misuse(c, "--current needs a file of its own")
-	}
-	return atomicfile.Check(c.String("current"))
 }
 
 func loadSnapshot(c *cli.Context) (*stormui.Snapshot, error) {

@@ -16,6 +16,9 @@ import (
 // redraw is the time between updates of the live line. Quicker commands never show one.
 const redraw = 250 * time.Millisecond
 
+// echo is what a terminal adds to the line at Ctrl-C.
+const echo = "^C"
+
 // liveLine keeps one line of a terminal's standard error up to date with the time and status().
 // Call erase before writing anything else.
 func liveLine(status func() string) (erase func()) {
@@ -32,14 +35,14 @@ func liveLine(status func() string) (erase func()) {
 				line := fmt.Sprintf("%5.1f s  %s", time.Since(started).Seconds(), status())
 				line += strings.Repeat(" ", max(0, drawn-len(line)))
 				// A line that wraps cannot be drawn over.
-				if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
-					line = line[:min(len(line), width-1)]
+				if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > len(echo) {
+					line = line[:min(len(line), width-len(echo)-1)]
 				}
 				drawn = len(line)
 				fmt.Fprint(os.Stderr, "\r", line)
 			case <-stop:
 				if drawn > 0 {
-					fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", drawn), "\r")
+					fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", drawn+len(echo)), "\r")
 				}
 				return
 			}

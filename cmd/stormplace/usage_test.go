@@ -56,6 +56,7 @@ func TestBadUsageExitsWith2AndNamesTheCause(t *testing.T) {
 		"evaluate problem.json problem.json":         {"problem.json"},
 		"batch":                                      {"missing"},
 		"batch . --shard 0/2":                        {"from 1 to N"},
+		"batch . -o a.csv --summary ./a.csv":         {"a file of its own"},
 		"batch . --resume":                           {"--out-dir"},
 		"batch . --plans mine=absent":                {"not a folder"},
 		"example wordcont":                           {"wordcount"},

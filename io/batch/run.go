@@ -124,8 +124,7 @@ func (r Runner) supervise(ctx context.Context, process *exec.Cmd) (err error) {
 			deadline = time.After(r.Grace)
 		case <-deadline:
 			_ = process.Process.Kill() // likewise
-			<-ended
-			return fmt.Errorf("gave no answer in %v, and was stopped", r.Timeout)
+			return fmt.Errorf("gave no answer in %v (%w)", r.Timeout, <-ended)
 		}
 	}
 }
