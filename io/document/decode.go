@@ -63,6 +63,12 @@ func (d *Document) Decode(target any, options Options) error {
 	return faults
 }
 
+// Blames reports whether an error from Decode has a fault at exactly this field.
+func Blames(err error, path placement.Path) bool {
+	faults, _ := errors.AsType[placement.Faults](err)
+	return slices.ContainsFunc(faults, func(f placement.Fault) bool { return f.Path == path })
+}
+
 // survey makes the pass for Options.Limit.
 func (d *Document) survey(t reflect.Type, options Options) placement.Faults {
 	if options.Limit == nil || d.size < largeFile {

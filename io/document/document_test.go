@@ -56,6 +56,8 @@ func TestSyntaxFaultsNameTheLineAndTheCause(t *testing.T) {
 		{"f.json", `{"a": ` + strings.Repeat("[", 1e6), "f.json:1: the nesting passes the limit of 100"},
 		{"f.yaml", "# only a note", "f.yaml:1: the file is empty"},
 		{"f.yaml", "a:\n\tb: 1", "spaces, not tabs"},
+		{"f.yaml", "a:\u00a01\nb: 2", "line 1 has a no-break space"},
+		{"f.yaml", "```yaml\na: 1", "the line reads \"```yaml\""},
 		{"f.yaml", "a: [1\nb: 2\nc: 3", "starts on line 1"},
 		{"f.yaml", "a: 1\n---\na: 2", "f.yaml:2: a second YAML document"},
 		{"f.yaml", "a: 1\nb: *c", "f.yaml:2: not valid YAML: unknown anchor"},

@@ -86,17 +86,32 @@ func yamlFault(name string, text []byte, err error) placement.Faults {
 	if !ok {
 		return fileFault(name, 0, "not valid YAML: "+token{text: []byte(err.Error())}.short(), "")
 	}
-	line, hint := load.Mark.Line, ""
+	line := load.Mark.Line
 	if line == 0 { // the reader's errors have only an offset
 		line = lineAt(text, min(load.Mark.Index, len(text)))
 	}
-	if start := load.ContextMark.Line; start > 0 && start < line {
-		hint = fmt.Sprintf("found %s that starts on line %d", load.ContextMsg, start)
-	}
-	if bytes.Contains(text, []byte("\n\t")) || bytes.Contains(text, []byte(" \t")) && strings.Contains(load.Message, "tab") {
+	content, hint := lineOf(text, line), ""
+	switch start := load.ContextMark.Line; {
+	case strings.HasPrefix(strings.TrimLeft(content, " "), "\t"):
 		hint = "YAML is indented with spaces, not tabs"
+	case bytes.Contains(text, []byte(":\u00a0")):
+		hint = fmt.Sprintf("line %d has a no-break space after a colon", lineAt(text, bytes.Index(text, []byte(":\u00a0"))))
+	case start > 0 && start < line:
+		hint = fmt.Sprintf("found %s that starts on line %d", load.ContextMsg, start)
+	case content != "":
+		hint = "the line reads " + placement.Quote(strings.TrimSpace(content))
 	}
 	return fileFault(name, line, "not valid YAML: "+load.Message, hint)
+}
+
+// lineOf returns a line of the text, counting from 1, or "" past its end.
+func lineOf(text []byte, line int) string {
+	for content := range bytes.Lines(text) {
+		if line--; line == 0 {
+			return string(content)
+		}
+	}
+	return ""
 }
 
 type yamlToken struct {

@@ -41,9 +41,9 @@ func Read(name string, r io.Reader) (*placement.Plan, error) {
 		}})
 	case err == nil:
 		return &plan, nil
-	case plan.Workers == nil && doc.Has("topologies"):
+	case document.Blames(err, "workers") && doc.Has("topologies"):
 		return nil, doc.Locate(placement.Faults{{Message: "this is a problem, not a plan", Hint: `a plan has "workers"`}})
-	case plan.Workers == nil && doc.Has("results"):
+	case document.Blames(err, "workers") && doc.Has("results"):
 		return nil, doc.Locate(placement.Faults{{Message: "this is a comparison of several plans", Hint: `give one entry of its "results"`}})
 	}
 	return nil, err

@@ -40,7 +40,7 @@ func Read(name string, r io.Reader) (*placement.Problem, error) {
 	if err == nil {
 		return problem, nil
 	}
-	if spec.Nodes == nil && spec.Topologies == nil {
+	if document.Blames(err, "topologies") {
 		if fault := otherKind(doc); fault != nil {
 			return nil, doc.Locate(fault)
 		}
@@ -51,6 +51,8 @@ func Read(name string, r io.Reader) (*placement.Problem, error) {
 // otherKind recognises the files that people give in place of a problem.
 func otherKind(doc *document.Document) placement.Faults {
 	switch {
+	case doc.Has("nodes"), doc.Has("topologies"):
+		return nil
 	case doc.Has("components") && doc.Has("id"):
 		return placement.Faults{{Message: "this is a single topology, not a problem", Hint: `list it under "topologies", beside "nodes"`}}
 	case doc.Has("workers"), doc.Has("results"):
