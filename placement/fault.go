@@ -31,7 +31,7 @@ func (p Path) Field(name string) Path {
 func (p Path) Index(i int) Path { return p + Path("["+strconv.Itoa(i)+"]") }
 
 // Fault is one thing wrong with an input.
-type Fault struct {
+type Fault struct { //nolint:errname // errors are returned as Faults
 	File    string // set by readers
 	Line    int    // from 1; 0 if unknown
 	Path    Path
@@ -59,13 +59,13 @@ func (f Fault) Error() string {
 }
 
 // Faults is the error for bad input: all that is wrong with it, up to MaxFaults.
-type Faults []Fault
+type Faults []Fault //nolint:errname // a fault is in the input, an error can be anywhere
 
 // Error gives each fault a line.
 func (fs Faults) Error() string {
-	lines := make([]string, len(fs))
-	for i, f := range fs {
-		lines[i] = f.Error()
+	lines := make([]string, 0, len(fs)+1)
+	for _, f := range fs {
+		lines = append(lines, f.Error())
 	}
 	if fs.Full() {
 		lines = append(lines, fmt.Sprintf("stopped after %d faults; there may be more", len(fs)))

@@ -9,7 +9,7 @@ const (
 	MaxNameBytes = 1024 // a name is repeated for each counted node and for each executor
 
 	// A Problem's tables are dense, so a short Spec could otherwise ask for gigabytes.
-	maxResourceCells = 4_000_000  // resources × (node entries + topologies + components)
+	maxResourceCells = 20_000_000 // resources × (nodes + executors)
 	maxAllowedCells  = 20_000_000 // nodes matched by all the distinct "nodes" lists
 )
 

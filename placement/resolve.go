@@ -53,7 +53,6 @@ func (r *resolver) hinted(at Path, hint func() string, format string, args ...an
 // withinLimits checks the sizes that decide how much is allocated, and lists the resources.
 func (r *resolver) withinLimits() bool {
 	var size Size
-	rows := len(r.Spec.Nodes) + len(r.Spec.Topologies)
 	resources := map[string]float64{}
 	for g := range r.Spec.Nodes {
 		group := &r.Spec.Nodes[g]
@@ -65,7 +64,6 @@ func (r *resolver) withinLimits() bool {
 	}
 	for t := range r.Spec.Topologies {
 		topology := &r.Spec.Topologies[t]
-		rows += len(topology.Components)
 		maps.Copy(resources, topology.WorkerCapacity)
 		for c := range topology.Components {
 			if passed := size.AddComponent(&topology.Components[c]); passed != "" {
@@ -74,8 +72,8 @@ func (r *resolver) withinLimits() bool {
 			}
 		}
 	}
-	if len(resources)*rows > maxResourceCells {
-		r.fault("", "%d resources × %d node entries, topologies and components passes the limit of 4,000,000", len(resources), rows)
+	if rows := size.nodes + max(size.executors, len(r.Spec.Topologies)); len(resources)*rows > maxResourceCells {
+		r.fault("", "%d resources × %d nodes and executors passes the limit of 20,000,000", len(resources), rows)
 	}
 	r.Resources = slices.Sorted(maps.Keys(resources))
 	return len(r.faults) == 0

@@ -94,14 +94,13 @@ func TestProblemAtEveryLimitIsAccepted(t *testing.T) {
 }
 
 func TestShortSpecsThatWouldFillMemoryAreRefused(t *testing.T) {
-	resources, lists := baseSpec(), edit{b: `"count": 49999`}.spec(t)
+	resources, lists := edit{x: `"executors": 10000`}.spec(t), edit{b: `"count": 49999`}.spec(t)
 	for i := range 2001 {
 		id := fmt.Sprint("b-", i+1)
 		resources.Nodes[0].Capacity[id] = 1
-		resources.Topologies[0].Components = append(resources.Topologies[0].Components, placement.ComponentSpec{ID: id, Executors: 1})
 		lists.Topologies[0].Components = append(lists.Topologies[0].Components, placement.ComponentSpec{ID: id, Executors: 1, Nodes: []string{"rack", id}})
 	}
-	for want, spec := range map[string]*placement.Spec{"limit of 4,000,000": resources, "limit of 20,000,000": lists} {
+	for want, spec := range map[string]*placement.Spec{"nodes and executors passes the limit": resources, "limit of 20,000,000 matches": lists} {
 		if faults := faultsOf(t, spec); len(faults) != 1 || !strings.Contains(faults[0].Message, want) {
 			t.Errorf("got %v, want the %s", faults, want)
 		}

@@ -16,7 +16,7 @@ func (d *decoder) value(t token, v reflect.Value) {
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(t, v.Elem())
 	case reflect.Struct:
-		if amount, ok := v.Addr().Interface().(*placement.Amount); !ok {
+		if amount, ok := reflect.TypeAssert[*placement.Amount](v.Addr()); !ok {
 			d.object(t, v)
 		} else if t.kind == listStart {
 			d.list(t, reflect.ValueOf(&amount.List).Elem())

@@ -105,7 +105,7 @@ func fitsOneLine(v jsontext.Value) bool {
 // members yields the items of a valid list, or the keys and values of an object in turn.
 func members(v jsontext.Value) iter.Seq2[int, jsontext.Value] {
 	return func(yield func(int, jsontext.Value) bool) {
-		decoder := jsontext.NewDecoder(bytes.NewBuffer(v[:len(v):len(v)]), jsontext.AllowDuplicateNames(true))
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(v), jsontext.AllowDuplicateNames(true))
 		_, _ = decoder.ReadToken()
 		for i := 0; ; i++ {
 			member, err := decoder.ReadValue() // fails at the closing bracket
