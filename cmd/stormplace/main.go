@@ -25,6 +25,7 @@ func commands() []*cli.Command {
 		compareCommand(),
 		evaluateCommand(),
 		validateCommand(),
+		exportCommand(),
 		batchCommand(),
 		importCommand(),
 		exampleCommand(),

@@ -19,8 +19,8 @@ const (
 // each stream whose routing does not depend on placement as executor-to-executor traffic (R). It
 // writes nothing if the result could be too large to read back.
 func WritePairs(w io.Writer, p *placement.Problem) error {
-	if pairs, size := pairsSize(p); size > document.MaxBytes {
-		return fmt.Errorf("the problem has %.0f pairs of executors, which would take up to %.0f MiB; the limit for a file is 256 MiB", pairs, size/(1<<20))
+	if err := CheckPairs(p); err != nil {
+		return err
 	}
 	spec := *p.Spec
 	spec.Topologies = slices.Clone(spec.Topologies)
@@ -29,6 +29,14 @@ func WritePairs(w io.Writer, p *placement.Problem) error {
 		expandStreams(&spec.Topologies[i], &p.Topologies[i])
 	}
 	return WriteJSON(w, &spec)
+}
+
+// CheckPairs returns the error with which WritePairs would refuse the problem, if any.
+func CheckPairs(p *placement.Problem) error {
+	if pairs, size := pairsSize(p); size > document.MaxBytes {
+		return fmt.Errorf("the problem has %.0f pairs of executors, which would take up to %.0f MiB; the limit for a file is 256 MiB", pairs, size/(1<<20))
+	}
+	return nil
 }
 
 // receivers returns how many executors share a stream's volume evenly, or 0 if it yields no pairs.

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/formulate/compact"
+	"stormplace/io/lpfile"
+	"stormplace/io/mpsfile"
+	"stormplace/io/problemfile"
+	"stormplace/solve/lp"
+)
+
+// The formats of export.
+const (
+	formatLP    = "lp"
+	formatMPS   = "mps"
+	formatPairs = "pairs"
+)
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "export",
+		Usage:     "write the integer program for another solver",
+		ArgsUsage: "PROBLEM",
+		Description: describe("lp and mps are the compact integer program with every rule; docs/solvers.md explains its\n"+
+			"names. pairs is the problem again, with a load for each executor and a rate for each pair.",
+			"stormplace export problem.json -o problem.lp",
+			"stormplace export problem.json --format pairs -o pairs.json"),
+		Flags:  outputFlags(formatLP, formatMPS, formatPairs),
+		Action: runExport,
+	}
+}
+
+func runExport(c *cli.Context) error {
+	problem, err := onlyProblem(c)
+	if err != nil {
+		return err
+	}
+	format := outputFormat(c)
+	if format == formatPairs || !c.IsSet("format") && formatOf(outputPath(c)) == formatJSON {
+		if err := problemfile.CheckPairs(problem); err != nil {
+			return badInput(err)
+		}
+		return writeOutput(c, func(w io.Writer) error { return problemfile.WritePairs(w, problem) })
+	}
+	program, err := untilInterrupt(c.Context, func() (*lp.Program, error) {
+		program, err := compact.Export(problem)
+		return program, badInput(err)
+	})
+	if err != nil {
+		return err
+	}
+	write := lpfile.Write
+	if format == formatMPS {
+		write = mpsfile.Write
+	}
+	return writeOutput(c, func(w io.Writer) error { return write(w, program) })
+}
