@@ -49,7 +49,7 @@ func (m *Model) Expand(workers []Worker) placement.Assignment {
 				if assigned.GPUs == nil {
 					assigned.GPUs = map[int]int{}
 				}
-				assigned.GPUs[executor] = deviceOf(m.Problem.Nodes[worker.Node].GPUs, power[worker.Node])
+				assigned.GPUs[executor] = DeviceOf(m.Problem.Nodes[worker.Node].GPUs, power[worker.Node])
 				power[worker.Node]++
 			}
 		}
@@ -59,8 +59,8 @@ func (m *Model) Expand(workers []Worker) placement.Assignment {
 	return assignment
 }
 
-// deviceOf finds the device behind a unit of a node's pooled power.
-func deviceOf(devices []placement.GPU, unit int) int {
+// DeviceOf finds the device behind a unit of a node's pooled power, or -1 past the last.
+func DeviceOf(devices []placement.GPU, unit int) int {
 	return slices.IndexFunc(devices, func(device placement.GPU) bool {
 		unit -= device.Power
 		return unit < 0

@@ -17,6 +17,9 @@ type method func(ctx context.Context, problem *placement.Problem, options Option
 var methods = map[Method]method{
 	ILP:    byProgram,
 	Search: byProgram,
+	Greedy: byBaseline,
+	GStorm: byBaseline,
+	Even:   byBaseline,
 }
 
 // Methods lists every method, in the order that comparisons show them.

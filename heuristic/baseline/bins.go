@@ -1,0 +1,210 @@
+package baseline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"stormplace/formulate"
+	"stormplace/placement"
+)
+
+const (
+	nowhere = -1
+	// firstResource is where resources begin in a load, after a count and GPU power.
+	firstResource = formulate.GPUSupply + 1
+)
+
+// level says what items and bins are: executors and workers, or workers and nodes.
+type level struct {
+	limits [][]float64                                   // by bin
+	load   func(piece formulate.Piece) []float64         // in the order of the limits
+	keeps  func(bin int, pattern formulate.Pattern) bool // every rule; the limits only spare calls of it
+}
+
+// kind is a set of interchangeable items.
+type kind struct {
+	piece formulate.Piece
+	load  []float64
+	// roomiest was the least loaded bin with room for one when the log had the length asOf.
+	roomiest, asOf int
+}
+
+type bin struct {
+	pattern    formulate.Pattern
+	components []formulate.Count
+	load       []float64
+	share      float64 // the largest over the resources
+	items      int
+}
+
+// bins hold items, and know where there is room.
+type bins struct {
+	level
+	traffic       *traffic
+	all           []bin
+	kinds         []kind
+	kindAt        map[string]int
+	kindOf, binOf []int // by item
+	byLoad        ranking
+	log           []int // the bin of each change
+
+	pattern formulate.Pattern
+	counts  [2][]formulate.Count
+}
+
+func newBins(l level, g *traffic, pieces []formulate.Piece) *bins {
+	b := &bins{level: l, traffic: g, all: make([]bin, len(l.limits)), kindAt: map[string]int{}}
+	for i := range b.all {
+		b.all[i].load = make([]float64, len(l.limits[i]))
+	}
+	for i, piece := range pieces {
+		if i > 0 && piece.Topology == pieces[i-1].Topology && slices.Equal(piece.Counts, pieces[i-1].Counts) {
+			b.kindOf = append(b.kindOf, b.kindOf[i-1])
+		} else {
+			b.kindOf = append(b.kindOf, b.kindFor(piece))
+		}
+	}
+	b.binOf = slices.Repeat([]int{nowhere}, len(pieces))
+	b.byLoad = newRanking(len(b.all), b.compareLoad)
+	return b
+}
+
+func (b *bins) kindFor(piece formulate.Piece) int {
+	key := fmt.Sprint(piece)
+	if _, found := b.kindAt[key]; !found {
+		b.kindAt[key] = len(b.kinds)
+		b.kinds = append(b.kinds, kind{piece: piece, load: b.load(piece), asOf: nowhere})
+	}
+	return b.kindAt[key]
+}
+
+func (b *bins) kind(item int) *kind { return &b.kinds[b.kindOf[item]] }
+
+func (b *bins) components(item int) []formulate.Count {
+	return b.traffic.profiles[b.traffic.profileOf[item]].components
+}
+
+func (b *bins) compareLoad(x, y int) int {
+	return cmp.Or(cmp.Compare(b.all[x].share, b.all[y].share), cmp.Compare(x, y))
+}
+
+func largestShare(load, limit []float64) float64 {
+	share := 0.0
+	for r := firstResource; r < len(load); r++ {
+		if limit[r] > 0 {
+			share = max(share, load[r]/limit[r])
+		}
+	}
+	return share
+}
+
+// change is some number of items of a kind coming into a bin, or with a negative one leaving it.
+type change struct {
+	kind *kind
+	n    int
+}
+
+// allows reports whether the bin would keep every rule after two changes to one topology.
+func (b *bins) allows(at int, x, y change) bool {
+	load := b.all[at].load
+	for r, limit := range b.limits[at] {
+		if load[r]+x.kind.load[r]*float64(x.n)+y.kind.load[r]*float64(y.n) > placement.Limit(limit) {
+			return false
+		}
+	}
+	return b.keeps(at, b.changed(at, x, y))
+}
+
+// changed returns the bin's pattern after the changes, in memory that the next call reuses.
+func (b *bins) changed(at int, x, y change) formulate.Pattern {
+	piece := formulate.Piece{Topology: x.kind.piece.Topology}
+	b.pattern = b.pattern[:0]
+	for _, held := range b.all[at].pattern {
+		if held.Topology == piece.Topology {
+			piece = held
+		} else {
+			b.pattern = append(b.pattern, held)
+		}
+	}
+	for i, c := range [2]change{x, y} {
+		if c.n != 0 {
+			b.counts[i] = formulate.AddCounts(b.counts[i][:0], piece.Counts, c.kind.piece.Counts, c.n)
+			piece.Counts, piece.Workers = b.counts[i], piece.Workers+c.n*c.kind.piece.Workers
+		}
+	}
+	if len(piece.Counts) > 0 {
+		b.pattern = append(b.pattern, piece)
+	}
+	return b.pattern
+}
+
+func (b *bins) hasRoom(at int, k *kind) bool { return b.allows(at, change{k, 1}, change{k, 0}) }
+
+// roomiest returns the least loaded bin with room for the item, or nowhere. It is asked for every
+// pair, so it looks only at the bins that changed since its last answer, where that is enough.
+func (b *bins) roomiest(item int) int {
+	k := b.kind(item)
+	if k.asOf == len(b.log) {
+		return k.roomiest
+	}
+	if k.asOf == nowhere || len(b.log)-k.asOf > len(b.all) || slices.Contains(b.log[k.asOf:], k.roomiest) {
+		k.roomiest = b.leastLoaded(change{k, 1}, change{k, 0})
+	} else {
+		for _, at := range b.log[k.asOf:] {
+			if (k.roomiest == nowhere || b.compareLoad(at, k.roomiest) < 0) && b.hasRoom(at, k) {
+				k.roomiest = at
+			}
+		}
+	}
+	k.asOf = len(b.log)
+	return k.roomiest
+}
+
+// leastLoaded returns the least loaded bin that allows the changes, or nowhere.
+func (b *bins) leastLoaded(x, y change) int {
+	for _, at := range b.byLoad.order {
+		if b.allows(at, x, y) {
+			return at
+		}
+	}
+	return nowhere
+}
+
+// move takes the item out of its bin, if it has one, and puts it in another, if that is one.
+func (b *bins) move(item, to int) {
+	if from := b.binOf[item]; from != to {
+		b.binOf[item] = to
+		b.count(item, from, -1)
+		b.count(item, to, 1)
+	}
+}
+
+func (b *bins) count(item, at, n int) {
+	if at == nowhere {
+		return
+	}
+	k, bin := b.kind(item), &b.all[at]
+	bin.pattern = slices.Clone(b.changed(at, change{k, n}, change{k, 0}))
+	if piece := bin.pattern.Piece(k.piece.Topology); piece != nil {
+		piece.Counts = slices.Clone(piece.Counts)
+	}
+	bin.components = formulate.AddCounts(nil, bin.components, b.components(item), n)
+	bin.items += n
+	for r, load := range k.load {
+		bin.load[r] += load * float64(n)
+	}
+	if bin.items == 0 {
+		clear(bin.load) // of rounding errors
+	}
+	b.byLoad.update(at, func() { bin.share = largestShare(bin.load, b.limits[at]) })
+	b.log = append(b.log, at)
+}
+
+// recast makes the item one of another kind, where it is.
+func (b *bins) recast(item, kind int) {
+	at := b.binOf[item]
+	b.move(item, nowhere)
+	b.kindOf[item] = kind
+	b.move(item, at)
+}

@@ -1,0 +1,37 @@
+package solve
+
+import (
+	"context"
+	"errors"
+
+	"stormplace/formulate"
+	"stormplace/heuristic/baseline"
+	"stormplace/placement"
+)
+
+// byBaseline checks what a baseline makes. Its plan may be invalid, and it proves nothing.
+func byBaseline(ctx context.Context, problem *placement.Problem, options Options) (*placement.Plan, error) {
+	schedule := baseline.Greedy
+	switch options.Method {
+	case Even:
+		schedule = baseline.Even
+	case GStorm:
+		schedule = func(ctx context.Context, m *formulate.Model) (placement.Assignment, error) {
+			return baseline.GStorm(ctx, m, options.GPower)
+		}
+	}
+	assignment, err := schedule(ctx, formulate.Compile(problem))
+	if err == nil {
+		return problem.Plan(assignment), nil
+	}
+	stopped, reason := placement.StopDone, err.Error()
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		stopped, reason = placement.StopTime, "time ran out before every executor was placed"
+	case errors.Is(err, context.Canceled):
+		stopped, reason = placement.StopInterrupt, "interrupted before every executor was placed"
+	}
+	plan := problem.NoPlan(placement.Unknown, reason)
+	plan.Stopped = stopped
+	return plan, nil
+}
