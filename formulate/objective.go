@@ -137,3 +137,32 @@ func (t *Topology) crowdedOut(group int, use []float64, room float64) float64 {
 	}
 	return crossing
 }
+
+// CostShares divides a layout's cost among the executors, by topology and demand: each end of a
+// link bears half of what crosses on it.
+func (m *Model) CostShares(layout Layout) [][]float64 {
+	shares := make([][]float64, len(m.Topologies))
+	for t := range shares {
+		shares[t] = make([]float64, len(m.Topologies[t].Demands))
+	}
+	for _, piece := range slices.Concat(layout...) {
+		t := &m.Topologies[piece.Topology]
+		for _, count := range piece.Counts {
+			class := &t.Classes[count.Class]
+			cost := class.Cost
+			for _, g := range class.Groups {
+				own := t.Count(g, piece.Counts)
+				for _, l := range t.Groups[g].Sends {
+					cost += t.Links[l].Leaving(own, t.Count(t.Links[l].To, piece.Counts)) / 2 / float64(own)
+				}
+				for _, l := range t.Groups[g].Gets {
+					back := t.Links[l]
+					back.Senders, back.Getters = back.Getters, back.Senders
+					cost += back.Leaving(own, t.Count(back.From, piece.Counts)) / 2 / float64(own)
+				}
+			}
+			shares[piece.Topology][class.Demand] += cost * float64(count.N) / float64(t.Demands[class.Demand].Count)
+		}
+	}
+	return shares
+}

@@ -3,9 +3,6 @@ package pattern
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
-	"os"
 	"slices"
 
 	"stormplace/solve/pricing"
@@ -18,84 +15,112 @@ const (
 	fromPool = 40
 )
 
+// pricedDuals are duals with the ceilings that pricing found for them, and the bound that follows.
+type pricedDuals struct {
+	prices   *pricing.Prices
+	ceilings []float64
+	bound    float64
+}
+
+// slack is how far below the LP a node's bound may stay. A node that stays open needs its bound
+// only roughly; one that may close needs the cutoff.
+func (p *Prover) slack() float64 {
+	if gap := p.cutoff() - p.objective; gap > 0 {
+		return settled * gap
+	}
+	return p.objective - p.cutoff()
+}
+
 // raiseBound prices exactly. It reports whether the node needs another round before it branches.
 func (p *Prover) raiseBound(ctx context.Context) bool {
 	n := p.current
-	// A node that stays open needs its bound only roughly; one that may close needs the cutoff.
-	slack := math.Abs(p.cutoff() - p.objective)
-	if p.objective < p.cutoff() {
-		if slack *= settled; n.bound >= p.objective-slack && !n.listed {
-			return false
-		}
-	}
-	prices, thresholds := p.prices(p.duals)
 	if n.listed {
-		return p.priceFromPool(prices, thresholds)
+		return p.priceFromPool(p.prices(p.duals))
 	}
-	allowed := max(slack*0.9, p.looseness*(p.objective-n.bound))
-	if n.depth > 0 && p.looseness < 0.3 {
-		allowed = slack * 0.9
+	if n.bound >= p.objective-p.slack() {
+		return false
 	}
+	added, again := p.priceExactly(ctx, 0)
+	return added || again
+}
+
+// priceExactly prices at some pull towards the centre, and raises the node's bound. It reports
+// whether it added columns, and whether pricing again, harder or more finely, may raise it more.
+//
+// Proving that no pattern beats a value takes far less work the higher that value is, so pricing
+// first allows much and then, while that comes cheap, less and less.
+func (p *Prover) priceExactly(ctx context.Context, pull float64) (added, again bool) {
+	n, duals := p.current, p.between(pull)
+	prices, thresholds := p.prices(duals)
+	hoped := p.objective
+	if pull > 0 {
+		thresholds = p.ceilingsOf(p.patterns(), duals, make([]float64, len(thresholds)))
+		hoped = p.bound(duals, thresholds)
+	}
+	allowed := max(0.9*p.slack(), p.looseness*(hoped-n.bound))
 	query := &pricing.Query{
 		Prices: prices, Thresholds: thresholds, Budget: p.budget,
 		Tolerance: max(allowed/float64(len(p.model.KindOf))/1.5, worthwhile*p.unit),
 	}
 	before, boundBefore := p.pricer.Work(), n.bound
 	answer := p.pricer.Solve(ctx, query)
-	bound := p.bound(p.duals, answer.Ceilings)
-	n.bound = max(n.bound, bound)
-	work := p.pricer.Work() - before
-	if debug && (n.depth == 0 || os.Getenv("SPDEBUG") == "2") {
-		fmt.Fprintf(os.Stderr, "  exact lp %.2f bound %.2f best %.2f loose %.3f cols %d complete %v work %.2f (lp %d pw %d)\n", p.objective, bound, p.bestCost, p.looseness, len(answer.Columns), answer.Complete, float64(work)/1e6, p.work/1e6, p.pricer.Work()/1e6)
+	bound := p.bound(duals, answer.Ceilings)
+	if n.bound = max(n.bound, bound); n.priced == nil || bound > n.priced.bound {
+		n.priced = &pricedDuals{prices, answer.Ceilings, bound}
 	}
-	if p.add(answer.Columns) > 0 {
-		p.extraStarts = answer.Columns
-		return true
+	p.pricingWork = p.pricer.Work() - before
+	if n.depth == 0 || debugLevel > 1 {
+		p.log(1, "  exact pull %.2f hoped %.2f bound %.2f loose %.3f cols %d complete %v work %.2f", pull, hoped, bound, p.looseness, len(answer.Columns), answer.Complete, float64(p.pricingWork)/1e6)
 	}
-	if !answer.Complete && work > p.budget {
-		p.budget, p.looseness = 2*p.budget, max(0.3, (1+2*p.looseness)/3)
-		return true
+	if pull > 0 {
+		p.weigh(duals, answer.Columns)
 	}
-	if p.looseness /= 2; work < p.budget/8 {
-		p.looseness /= 4
+	added, p.extraStarts = p.addGainful(answer.Columns, 0), answer.Columns
+	p.add(answer.Columns)
+	p.lastPriced = p.totalWork()
+	switch {
+	case len(answer.Columns) > 0 && (added || pull > 0):
+		return added, true
+	case answer.OutOfBudget:
+		p.budget, p.looseness = 2*p.budget, max(0.2, (1+3*p.looseness)/4)
+		return false, true
+	case answer.HardestWork < p.budget/4:
+		p.looseness /= 16
+	default:
+		p.looseness /= 2
 	}
-	if n.bound < p.cutoff() && allowed > slack && n.bound > boundBefore {
-		return true
-	}
-	if n.bound < p.cutoff() && answer.Complete {
-		p.tryListing(ctx, query, answer.Ceilings, bound, work)
-	}
-	return false
+	return false, allowed > p.slack() && n.bound > boundBefore
 }
 
 // tryListing lists every pattern whose reduced cost fits in the node's gap, if they are few. No
 // other can be part of a better layout, so pricing below this node only scans the list.
-func (p *Prover) tryListing(ctx context.Context, query *pricing.Query, ceilings []float64, bound float64, pricingWork int) {
-	gap := p.bestCost - bound
-	if p.grain > 0 {
-		gap = p.cutoff() - bound
+func (p *Prover) tryListing(ctx context.Context) bool {
+	n := p.current
+	if n.listed || n.priced == nil || p.best == nil || p.listWork > p.pricer.Work()/3 {
+		return false
 	}
-	if gap >= p.listGap || p.best == nil {
-		return
+	gap := p.cutoff() - n.priced.bound
+	if gap >= p.listGap {
+		return false
 	}
 	list := pricing.Query{
-		Prices: query.Prices, Ceilings: ceilings, Budget: 30 * pricingWork,
+		Prices: n.priced.prices, Ceilings: n.priced.ceilings, Budget: 10 * p.pricingWork,
 		// A scan should cost less than the pricing that it replaces.
-		MaxListed: min(maxPool, pricingWork/scanWork),
+		MaxListed: min(maxPool, p.pricingWork/scanWork),
 	}
-	for _, ceiling := range ceilings {
+	for _, ceiling := range list.Ceilings {
 		list.Thresholds = append(list.Thresholds, max(0, ceiling)-gap)
 	}
+	before := p.pricer.Work()
 	answer := p.pricer.Solve(ctx, &list)
-	if debug && (p.nodes < 20 || os.Getenv("SPDEBUG") == "2") {
-		fmt.Fprintln(os.Stderr, "  list gap", gap, len(answer.Columns), answer.Complete, "pw", p.pricer.Work()/1e6)
-	}
+	p.log(1, "  list gap %.2f: %d %v", gap, len(answer.Columns), answer.Complete)
 	if !answer.Complete || len(answer.Columns) > list.MaxListed {
-		p.listGap = 0.6 * gap
-		return
+		p.listGap, p.listWork = 0.6*gap, p.listWork+p.pricer.Work()-before
+		return false
 	}
-	p.current.pool, p.current.listed = answer.Columns, true
-	p.closedBound = min(p.closedBound, bound+gap) // of the layouts that use a pattern off the list
+	n.pool, n.listed = answer.Columns, true
+	p.closedBound = min(p.closedBound, p.cutoff()) // of the layouts that use a pattern off the list
+	return true
 }
 
 // scanWork is the work to price one listed pattern.

@@ -25,7 +25,6 @@ type dive struct {
 	*generator // of what is left to place
 	whole      *formulate.Model
 	layout     formulate.Layout
-	rounds     int
 	random     *rand.Rand
 	threads    int
 	doneWork   int // of pricers that are gone
@@ -34,11 +33,8 @@ type dive struct {
 
 func (p *Prover) newDive() *dive {
 	m := newMaster(p.model, p.solver, p.unit*typicalCost*p.nodesNeeded)
-	var columns []pricing.Column
-	for _, c := range p.columns {
-		columns = append(columns, c.Column)
-	}
-	m.add(columns)
+	m.add(p.patterns())
+	m.duals = slices.Clone(p.duals[:p.fixedRows])
 	d := &dive{
 		generator: newGenerator(m, p.threads), whole: p.model, layout: make(formulate.Layout, len(p.model.KindOf)),
 		random: p.random, threads: p.threads,
@@ -58,7 +54,7 @@ func (d *dive) step(ctx context.Context, cutoff float64) bool {
 	if !d.solve(ctx) {
 		return false
 	}
-	if d.rounds++; d.rounds <= diveRounds {
+	if d.rounds < diveRounds {
 		if d.addByGuessing(ctx, 0.01*d.unit) || d.breaksRows() && d.raisePenalties() {
 			return true
 		}
@@ -149,7 +145,8 @@ func (d *dive) retarget(rest *formulate.Model) {
 		return gone
 	})
 	d.doneWork += d.pricer.Work()
-	d.model, d.rounds = rest, 0
+	d.model = rest
+	d.recentre()
 	d.generator = newGenerator(d.master, d.threads)
 	d.extraStarts = append(d.extraStarts, starts...)
 }

@@ -39,6 +39,9 @@ type master struct {
 	known       map[columnKey]bool
 	work        int
 
+	// centreCeilings are the best values of known patterns at the centre, by kind; nil if stale.
+	centreCeilings []float64
+
 	// The last solution, in the objective's unit.
 	objective float64
 	values    []float64
@@ -48,7 +51,8 @@ type master struct {
 type row struct {
 	lower, upper float64
 	term         *pricing.Term
-	lastUsed     int // the work at which it last had a dual
+	centre       float64 // see generator
+	lastUsed     int     // the work at which it last had a dual
 }
 
 // column is a pattern or, with a sign, a row's slack.
@@ -146,6 +150,7 @@ func (m *master) setBounds(r int, lower, upper float64) {
 	if here := &m.rows[r]; here.lower != lower || here.upper != upper {
 		here.lower, here.upper, here.lastUsed = lower, upper, m.work
 		m.relaxation.SetRowBounds(r, lower, upper)
+		m.centreCeilings = nil
 	}
 }
 
@@ -220,15 +225,19 @@ func (m *master) solve(ctx context.Context) bool {
 	}
 	m.objective, m.values, m.duals = objective, append(m.values[:0], solution.Values...), m.duals[:0]
 	for r, dual := range solution.Duals {
-		here := &m.rows[r]
-		if dual > 0 && math.IsInf(here.lower, 0) || dual < 0 && math.IsInf(here.upper, 0) {
-			dual = 0
-		}
-		if m.duals = append(m.duals, dual*m.unit); dual != 0 {
-			here.lastUsed = m.work
+		if m.duals = append(m.duals, m.rows[r].signed(dual*m.unit)); m.duals[r] != 0 {
+			m.rows[r].lastUsed = m.work
 		}
 	}
 	return true
+}
+
+// signed is the dual, or 0 if the row has no bound on that side.
+func (r *row) signed(dual float64) float64 {
+	if dual > 0 && math.IsInf(r.lower, 0) || dual < 0 && math.IsInf(r.upper, 0) {
+		return 0
+	}
+	return dual
 }
 
 // prices returns duals as pricing reads them, and the value above which a column of each kind

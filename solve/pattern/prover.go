@@ -9,17 +9,12 @@ package pattern
 import (
 	"container/heap"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 
 	"stormplace/formulate"
 	"stormplace/solve/lp"
-	"stormplace/solve/pricing"
 )
-
-var debug = os.Getenv("SPDEBUG") != ""
 
 const (
 	// Precision is the share of the objective within which a bound proves a layout best. It is
@@ -50,14 +45,17 @@ type Prover struct {
 	lastEntered int
 	history     history
 	nodes       int
+	debug       bool
 
 	dive     *dive
 	dives    int
 	diveWork int
 
-	budget    int     // for exact pricing
-	looseness float64 // the share of what pricing could still add to the bound that it may forgo
-	listGap   float64 // only a node with a smaller gap is worth listing
+	budget                  int     // for exact pricing
+	looseness               float64 // the share of what pricing could still add to the bound that it may forgo
+	lastPriced, pricingWork int     // the total work after the last exact pricing, and what that took
+	listWork                int     // spent on lists that failed
+	listGap                 float64 // only a node with a smaller gap is worth listing
 }
 
 // maxRows and maxSpaces bound the master's LP and the subproblems that price it.
@@ -91,7 +89,9 @@ func New(model *formulate.Model, start formulate.Layout, bound float64, solver l
 	}
 	p.generator = newGenerator(newMaster(model, solver, typical), threads)
 	p.current = &node{bound: bound}
+	p.debug = threads > 1 && proversMade.Add(1) == 1
 	p.Offer(start)
+	p.centreOn(start)
 	return p
 }
 
@@ -169,41 +169,26 @@ func (p *Prover) Step(ctx context.Context) {
 
 // closeNode ends the work on a node. One that is given up keeps the bound below the best layout.
 func (p *Prover) closeNode() {
-	if debug && p.current.bound < p.cutoff() {
-		fmt.Fprintln(os.Stderr, "GAVE UP", p.current.bound, p.objective, p.cutoff())
+	if p.current.bound < p.cutoff() {
+		p.log(1, "GAVE UP %f", p.current.bound)
 	}
 	p.closedBound, p.current = min(p.closedBound, p.current.bound), nil
 }
 
 func (p *Prover) stepDive(ctx context.Context) {
 	if d := p.dive; !d.step(ctx, p.bestCost) {
-		before := p.whole(d)
 		layout := d.finish(ctx)
-		if debug {
-			fmt.Fprintln(os.Stderr, "dive", before, p.model.Cost(layout), "best", p.bestCost, "work", d.totalWork()/1e6)
-		}
+		p.log(1, "dive %f -> %f", p.model.Cost(d.layout), p.model.Cost(layout))
 		p.Offer(layout)
 		p.diveWork, p.dive = p.diveWork+d.totalWork(), nil
 	}
 }
 
-func (p *Prover) whole(d *dive) float64 { return p.model.Cost(d.layout) }
-
 // advance takes the next action that the LP's solution calls for.
 func (p *Prover) advance(ctx context.Context) {
-	n := p.current
-	open := p.objective < p.cutoff()
-	if debug && os.Getenv("SPDEBUG") == "2" {
-		fmt.Fprintf(os.Stderr, "lp %.2f bound %.2f rows %d cols %d work %d pw %d\n", p.objective, n.bound, len(p.rows), len(p.columns), p.work/1e6, p.pricer.Work()/1e6)
-	}
-	if open && p.offerIfWhole() {
-		return
-	}
-	// Columns that gain little do not change what is done next, until the node is nearly closed.
-	if !n.listed && p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded) {
-		return
-	}
-	if open && p.breaksRows() && p.raisePenalties() {
+	n, open := p.current, p.objective < p.cutoff()
+	p.log(3, "round")
+	if open && p.offerIfWhole() || !n.listed && p.generate(ctx) || open && p.breaksRows() && p.raisePenalties() {
 		return
 	}
 	if open && !p.breaksRows() && float64(p.diveWork) <= diveShare*float64(p.Work()) && p.nodes >= p.dives*p.dives {
@@ -211,7 +196,7 @@ func (p *Prover) advance(ctx context.Context) {
 		p.dives++
 		return
 	}
-	if open && n.depth > 0 && p.cut() {
+	if open && p.lastPriced > 0 && p.cut() {
 		return
 	}
 	if p.raiseBound(ctx) || ctx.Err() != nil || n.bound >= p.cutoff() {
@@ -225,11 +210,26 @@ func (p *Prover) advance(ctx context.Context) {
 		p.closeNode()
 		return
 	}
+	if p.tryListing(ctx) {
+		return
+	}
 	starts, _ := p.used()
-	if debug && (p.nodes < 10 || p.nodes%100 == 0) {
-		fmt.Fprintf(os.Stderr, "node %d depth %d open %d lp %.2f bound %.2f best %.2f rows %d cols %d work %d pw %d dw %d pool %d\n", p.nodes, n.depth, len(p.open), p.objective, n.bound, p.bestCost, len(p.rows), len(p.columns), p.work/1e6, p.pricer.Work()/1e6, p.diveWork/1e6, len(n.pool))
+	if p.nodes < 10 || p.nodes%100 == 0 {
+		p.log(1, "branch depth %d open %d bound %.2f pool %d", n.depth, len(p.open), n.bound, len(n.pool))
 	}
 	p.branch(p.chooseSplit(ctx, splits), starts)
+}
+
+// generate looks for columns by guessing and, when that has gone on for long, by exact pricing
+// near the centre, which gives a bound on the way. It reports whether the LP should be solved again.
+func (p *Prover) generate(ctx context.Context) bool {
+	if p.rounds > plainRounds && p.totalWork()-p.lastPriced > 2*p.pricingWork+firstBudget/4 {
+		if added, _ := p.priceExactly(ctx, pullList[0]); added || p.current.bound >= p.cutoff() {
+			return true
+		}
+	}
+	// Columns that gain little do not change what is done next, until the node is nearly closed.
+	return p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded)
 }
 
 // cut adds cuts while they raise the LP by a fair share of the node's gap.
@@ -239,7 +239,12 @@ func (p *Prover) cut() bool {
 		return false
 	}
 	n.cutRounds, n.lastCut = n.cutRounds+1, p.objective
-	return p.addCuts()
+	if !p.addCuts() {
+		return false
+	}
+	p.log(2, "cuts")
+	p.recentre()
+	return true
 }
 
 // offerIfWhole reports whether the LP's solution is a layout, and the best so far.
@@ -262,5 +267,3 @@ func (p *Prover) offerIfWhole() bool {
 	}
 	return p.bestCost < before
 }
-
-var _ = pricing.AnyKind

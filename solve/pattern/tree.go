@@ -24,6 +24,7 @@ type node struct {
 	// pool, if listed is set, holds every pattern that a better layout in this node can use.
 	pool   []pricing.Column
 	listed bool
+	priced *pricedDuals // the pricing with the best bound
 }
 
 // openNodes is a heap with the least bound on top.
@@ -48,12 +49,13 @@ func (p *Prover) branch(s split, starts []pricing.Column) {
 			starts: starts, pool: parent.pool, listed: parent.listed,
 		})
 	}
-	parent.starts, parent.pool, p.current = nil, nil, nil
+	parent.starts, parent.pool, parent.priced, p.current = nil, nil, nil, nil
 }
 
 // enter makes the master's rows those of a node.
 func (p *Prover) enter(n *node) {
 	p.current = n
+	p.recentre()
 	recent := p.lastEntered
 	p.lastEntered = p.work
 	p.dropIdleRows(idleRows, func(r *row) bool {

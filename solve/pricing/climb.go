@@ -2,10 +2,10 @@ package pricing
 
 import "math"
 
-// maxClimb bounds the moves of one climb.
-const maxClimb = 40
+// maxSweeps bounds how often a climb goes through all classes.
+const maxSweeps = 6
 
-// climber improves a point by its best move, again and again: take out some of one class, change
+// climber improves a point by moves that take out some of one class, change
 // the number of workers, and put in some of another class.
 type climber struct {
 	*objective
@@ -52,14 +52,13 @@ func (c *climber) climb(o *objective, limits []float64, x []int) bool {
 			c.used[r] += p.weights[variable] * float64(count)
 		}
 	}
-	for range maxClimb {
-		best := c.bestStep()
-		if best.gain <= o.error {
-			break
+	for sweep, moved := 0, true; moved && sweep < maxSweeps; sweep++ {
+		for moved = false; c.take(c.bestStep(-1)); {
+			moved = true
 		}
-		c.change(best.out, -best.outCount)
-		c.change(c.workers, best.workers)
-		c.change(best.in, best.inCount)
+		for out := range c.classes {
+			moved = x[out] > 0 && c.take(c.bestStep(out)) || moved
+		}
 	}
 	return c.keepsRows()
 }
@@ -106,28 +105,41 @@ func (c *climber) gainOf(variable, amount int) float64 {
 	return gain
 }
 
-func (c *climber) bestStep() step {
+// take makes a step if it gains.
+func (c *climber) take(s step) bool {
+	if s.gain <= 10*c.error {
+		return false
+	}
+	c.change(s.out, -s.outCount)
+	c.change(c.workers, s.workers)
+	c.change(s.in, s.inCount)
+	return true
+}
+
+// bestStep finds the best move that takes out some of a class, or with -1, nothing.
+func (c *climber) bestStep(out int) step {
 	var best step
 	executors := 0
 	for _, count := range c.x[:len(c.classes)] {
 		executors += count
 	}
 	joints := c.jointValue(c.x)
-	c.completeStep(step{gain: -joints}, executors, &best)
-	for out := range c.classes {
-		for held, n := c.x[out], 1; n <= held; n = nextAmount(n, held) {
-			gain := c.change(out, -n)
-			c.completeStep(step{out: out, outCount: n, gain: gain - joints}, executors-n, &best)
-			c.change(out, n)
-		}
+	if out < 0 {
+		c.completeStep(step{gain: -joints}, executors, &best)
+		return best
+	}
+	for held, n := c.x[out], 1; n <= held; n = nextAmount(n, held) {
+		gain := c.change(out, -n)
+		c.completeStep(step{out: out, outCount: n, gain: gain - joints}, executors-n, &best)
+		c.change(out, n)
 	}
 	return best
 }
 
-// nextAmount goes through 1, 2, 4 and so on, and then the most.
+// nextAmount goes through 1, 3, 9 and so on, and then the most.
 func nextAmount(n, most int) int {
 	if n < most {
-		return min(2*n, most)
+		return min(3*n, most)
 	}
 	return most + 1
 }

@@ -28,7 +28,9 @@ type Answer struct {
 	// one that is not listed.
 	Ceilings []float64
 	// Complete is false if the budget ran out, or a packing stayed undecided.
-	Complete bool
+	Complete    bool
+	OutOfBudget bool
+	HardestWork int // the most that one topology and kind took
 }
 
 const (
@@ -49,6 +51,7 @@ type task struct {
 	columns  []Column
 	ceiling  float64
 	complete bool
+	work     int // of its longest hunt
 }
 
 // Solve answers a query. A pattern's largest piece leads, and is found by branch and bound; its
@@ -77,7 +80,9 @@ func (p *Pricer) Solve(ctx context.Context, query *Query) Answer {
 		answer.Columns = append(answer.Columns, task.columns...)
 		answer.Ceilings[task.space.kind] = max(answer.Ceilings[task.space.kind], task.ceiling)
 		answer.Complete = answer.Complete && task.complete
+		answer.HardestWork = max(answer.HardestWork, task.work)
 	}
+	answer.OutOfBudget = !answer.Complete && answer.HardestWork > query.Budget
 	return answer
 }
 
@@ -88,7 +93,7 @@ func (t *task) run(ctx context.Context, with *tools, h *hunt) float64 {
 	lower := make([]int, len(t.upper))
 	lower[t.workers] = 1
 	ceiling := with.boxes.run(ctx, h, lower, t.upper)
-	t.complete = t.complete && ceiling <= h.threshold+h.error
+	t.complete, t.work = t.complete && ceiling <= h.threshold+h.error, max(t.work, with.boxes.work)
 	return ceiling
 }
 

@@ -115,9 +115,9 @@ const (
 	nearbyBudget = 10_000
 )
 
-// Improve changes each piece of the given columns for the better, and returns the patterns whose
-// value passes their kind's threshold. The columns need not fit the model's demands.
-func (p *Pricer) Improve(ctx context.Context, prices *Prices, thresholds []float64, starts []Column, effort Effort) []Column {
+// Improve changes each piece of the given columns for the better, and returns the patterns that
+// it ends with. The columns need not fit the model's demands.
+func (p *Pricer) Improve(ctx context.Context, prices *Prices, starts []Column, effort Effort) []Column {
 	objectives := map[*space]*objective{}
 	variables := 0
 	for _, start := range starts {
@@ -144,9 +144,7 @@ func (p *Pricer) Improve(ctx context.Context, prices *Prices, thresholds []float
 				if len(changed.Piece(s.topology).Counts) == 0 || !p.model.WithinDemands(changed) || t.packer.Settle(p.model, kind, changed) != formulate.Yes {
 					return false
 				}
-				if pattern = changed; prices.Value(p.model, kind, changed) > thresholds[kind] {
-					found[i] = append(found[i][:0], Column{kind, changed})
-				}
+				pattern, found[i] = changed, append(found[i][:0], Column{kind, changed})
 				return true
 			}
 			work += t.improve(ctx, objectives[s], s.limits(others), s.point(piece), effort, accept)
