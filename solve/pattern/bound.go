@@ -35,52 +35,44 @@ func (p *Prover) slack() float64 {
 func (p *Prover) raiseBound(ctx context.Context) bool {
 	n := p.current
 	if n.listed {
-		return p.priceFromPool(p.prices(p.duals))
+		return p.priceFromPool(p.prices())
 	}
 	if n.bound >= p.objective-p.slack() {
 		return false
 	}
-	added, again := p.priceExactly(ctx, 0)
+	added, again := p.priceExactly(ctx)
 	return added || again
 }
 
-// priceExactly prices at some pull towards the centre, and raises the node's bound. It reports
+// priceExactly prices all patterns, and raises the node's bound. It reports
 // whether it added columns, and whether pricing again, harder or more finely, may raise it more.
 //
 // Proving that no pattern beats a value takes far less work the higher that value is, so pricing
 // first allows much and then, while that comes cheap, less and less.
-func (p *Prover) priceExactly(ctx context.Context, pull float64) (added, again bool) {
-	n, duals := p.current, p.between(pull)
-	prices, thresholds := p.prices(duals)
-	hoped := p.objective
-	if pull > 0 {
-		thresholds = p.ceilingsOf(p.patterns(), duals, make([]float64, len(thresholds)))
-		hoped = p.bound(duals, thresholds)
-	}
-	allowed := max(0.9*p.slack(), p.looseness*(hoped-n.bound))
+func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
+	n := p.current
+	prices, thresholds := p.prices()
+	allowed := max(0.9*p.slack(), p.looseness*(p.objective-n.bound))
 	query := &pricing.Query{
 		Prices: prices, Thresholds: thresholds, Budget: p.budget,
 		Tolerance: max(allowed/float64(len(p.model.KindOf))/1.5, worthwhile*p.unit),
 	}
 	before, boundBefore := p.pricer.Work(), n.bound
 	answer := p.pricer.Solve(ctx, query)
-	bound := p.bound(duals, answer.Ceilings)
-	if n.bound = max(n.bound, bound); n.priced == nil || bound > n.priced.bound {
+	bound := p.bound(answer.Ceilings)
+	if n.priced == nil || bound > n.priced.bound {
 		n.priced = &pricedDuals{prices, answer.Ceilings, bound}
 	}
-	p.pricingWork = p.pricer.Work() - before
+	n.bound = max(n.bound, bound, p.bound(thresholds)-answer.Excess)
+	p.pricingWork, p.hardestWork = p.pricer.Work()-before, answer.HardestWork
 	if n.depth == 0 || debugLevel > 1 {
-		p.log(1, "  exact pull %.2f hoped %.2f bound %.2f loose %.3f cols %d complete %v work %.2f", pull, hoped, bound, p.looseness, len(answer.Columns), answer.Complete, float64(p.pricingWork)/1e6)
+		p.log(1, "  exact bound %.2f %.2f loose %.3f cols %d complete %v work %.2f", bound, p.bound(thresholds)-answer.Excess, p.looseness, len(answer.Columns), answer.Complete, float64(p.pricingWork)/1e6)
 	}
-	if pull > 0 {
-		p.weigh(duals, answer.Columns)
-	}
-	added, p.extraStarts = p.addGainful(answer.Columns, 0), answer.Columns
-	p.add(answer.Columns)
+	added, p.extraStarts = p.add(answer.Columns) > 0, answer.Columns
 	p.lastPriced = p.totalWork()
 	switch {
-	case len(answer.Columns) > 0 && (added || pull > 0):
-		return added, true
+	case added:
+		return true, true
 	case answer.OutOfBudget:
 		p.budget, p.looseness = 2*p.budget, max(0.2, (1+3*p.looseness)/4)
 		return false, true
@@ -104,7 +96,7 @@ func (p *Prover) tryListing(ctx context.Context) bool {
 		return false
 	}
 	list := pricing.Query{
-		Prices: n.priced.prices, Ceilings: n.priced.ceilings, Budget: 10 * p.pricingWork,
+		Prices: n.priced.prices, Ceilings: n.priced.ceilings, Budget: 10 * p.hardestWork,
 		// A scan should cost less than the pricing that it replaces.
 		MaxListed: min(maxPool, p.pricingWork/scanWork),
 	}
@@ -138,7 +130,7 @@ func (p *Prover) priceFromPool(prices *pricing.Prices, thresholds []float64) boo
 		}
 	}
 	p.work += scanWork * len(n.pool)
-	bound := p.bound(p.duals, ceilings)
+	bound := p.bound(ceilings)
 	n.bound = max(n.bound, bound)
 
 	gain := func(i int) float64 { return values[i] - thresholds[n.pool[i].Kind] }

@@ -32,9 +32,12 @@ type dive struct {
 }
 
 func (p *Prover) newDive() *dive {
-	m := newMaster(p.model, p.solver, p.unit*typicalCost*p.nodesNeeded)
+	m := newMaster(p.model, p.solver, p.best)
 	m.add(p.patterns())
-	m.duals = slices.Clone(p.duals[:p.fixedRows])
+	for r := range m.rows {
+		m.rows[r].centre, m.rows[r].width = p.duals[r]/m.unit, 4*p.rows[r].width*p.unit/m.unit
+	}
+	m.priceSlacks()
 	d := &dive{
 		generator: newGenerator(m, p.threads), whole: p.model, layout: make(formulate.Layout, len(p.model.KindOf)),
 		random: p.random, threads: p.threads,
@@ -55,7 +58,7 @@ func (d *dive) step(ctx context.Context, cutoff float64) bool {
 		return false
 	}
 	if d.rounds < diveRounds {
-		if d.addByGuessing(ctx, 0.01*d.unit) || d.breaksRows() && d.raisePenalties() {
+		if d.addByGuessing(ctx, 0.01*d.unit) || d.moveBox(4*widening) {
 			return true
 		}
 		if d.addSurely(ctx) {
@@ -74,7 +77,7 @@ func (d *dive) addSurely(ctx context.Context) bool {
 	if !d.breaksRows() {
 		return false
 	}
-	prices, thresholds := d.prices(d.duals)
+	prices, thresholds := d.prices()
 	return d.add(d.pricer.Solve(ctx, &pricing.Query{Prices: prices, Thresholds: thresholds, Tolerance: d.unit, Budget: firstBudget / 8}).Columns) > 0
 }
 
@@ -146,7 +149,6 @@ func (d *dive) retarget(rest *formulate.Model) {
 	})
 	d.doneWork += d.pricer.Work()
 	d.model = rest
-	d.recentre()
 	d.generator = newGenerator(d.master, d.threads)
 	d.extraStarts = append(d.extraStarts, starts...)
 }

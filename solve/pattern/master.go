@@ -16,10 +16,6 @@ const (
 	typicalCost = 1000
 	// fractional is the least distance from a whole number that counts as one.
 	fractional = 1e-6
-	// penaltyGrowth and maxPenalty steer the cost of breaking a row, which starts low because it
-	// also bounds the duals, and so steadies them.
-	penaltyGrowth = 6
-	maxPenalty    = 1e9 * typicalCost
 )
 
 // master is the LP that chooses how many nodes take each known pattern. Slack columns let it break
@@ -39,9 +35,6 @@ type master struct {
 	known       map[columnKey]bool
 	work        int
 
-	// centreCeilings are the best values of known patterns at the centre, by kind; nil if stale.
-	centreCeilings []float64
-
 	// The last solution, in the objective's unit.
 	objective float64
 	values    []float64
@@ -51,8 +44,9 @@ type master struct {
 type row struct {
 	lower, upper float64
 	term         *pricing.Term
-	centre       float64 // see generator
-	lastUsed     int     // the work at which it last had a dual
+	// Its dual stays within width of centre; see box.go.
+	centre, width float64
+	lastUsed      int // the work at which it last had a dual
 }
 
 // column is a pattern or, with a sign, a row's slack.
@@ -71,8 +65,12 @@ type columnKey struct {
 
 func (c *column) slack() bool { return c.sign != 0 }
 
-// newMaster takes the objective of some good or typical layout, to scale by.
-func newMaster(model *formulate.Model, solver lp.Solver, typical float64) *master {
+// newMaster takes a good layout, or nil, to guess the objective's scale and the duals by.
+func newMaster(model *formulate.Model, solver lp.Solver, start formulate.Layout) *master {
+	typical := model.MostCost()
+	if start != nil {
+		typical = model.Cost(start)
+	}
 	m := &master{model: model, relaxation: solver.Relax(), known: map[columnKey]bool{}}
 	m.nodesNeeded = float64(model.NodesNeeded())
 	m.unit = cmp.Or(typical, 1) / m.nodesNeeded / typicalCost
@@ -80,9 +78,9 @@ func newMaster(model *formulate.Model, solver lp.Solver, typical float64) *maste
 		t := &model.Topologies[i]
 		m.demandRow = append(m.demandRow, make([]int, len(t.Demands)))
 		for d, demand := range t.Demands {
-			m.demandRow[i][d] = m.addEquation(demand.Count, typicalCost+t.Exposure(d)/m.unit)
+			m.demandRow[i][d] = m.addEquation(demand.Count)
 		}
-		m.workerRow = append(m.workerRow, m.addEquation(t.Workers, 2*typicalCost))
+		m.workerRow = append(m.workerRow, m.addEquation(t.Workers))
 	}
 	for _, kind := range model.Kinds {
 		m.kindRow = append(m.kindRow, -1)
@@ -92,18 +90,19 @@ func newMaster(model *formulate.Model, solver lp.Solver, typical float64) *maste
 	}
 	m.firstQuota = len(m.rows)
 	for _, quota := range model.Quotas {
-		m.addSlacks(m.addRow(row{lower: float64(quota.Need), upper: math.Inf(1)}, nil, nil), 2*typicalCost, 1)
+		m.addSlacks(m.addRow(row{lower: float64(quota.Need), upper: math.Inf(1)}, nil, nil), 1)
 	}
 	m.fixedRows = len(m.rows)
+	m.guessBox(start)
 	return m
 }
 
-func (m *master) addEquation(count int, penalty float64) int {
+func (m *master) addEquation(count int) int {
 	if count == 0 {
 		return -1
 	}
 	r := m.addRow(row{lower: float64(count), upper: float64(count)}, nil, nil)
-	m.addSlacks(r, min(penalty, maxPenalty), 1, -1)
+	m.addSlacks(r, 1, -1)
 	return r
 }
 
@@ -114,7 +113,9 @@ func (m *master) addRow(r row, columns []int, weights []float64) int {
 	return len(m.rows) - 1
 }
 
-func (m *master) addSlacks(row int, penalty float64, signs ...float64) {
+func (m *master) addSlacks(row int, signs ...float64) {
+	const penalty = firstWidth
+	m.rows[row].width = penalty
 	added := make([]lp.Column, len(signs))
 	for i, sign := range signs {
 		m.columns = append(m.columns, &column{cost: penalty, row: row, sign: sign})
@@ -141,7 +142,7 @@ func (m *master) termRow(term *pricing.Term) int {
 	m.work += 30 * len(m.columns)
 	r := m.addRow(row{lower: math.Inf(-1), upper: math.Inf(1), term: term}, columns, weights)
 	if term.Rounding.Over == 0 {
-		m.addSlacks(r, 4*typicalCost, 1)
+		m.addSlacks(r, 1)
 	}
 	return r
 }
@@ -150,7 +151,6 @@ func (m *master) setBounds(r int, lower, upper float64) {
 	if here := &m.rows[r]; here.lower != lower || here.upper != upper {
 		here.lower, here.upper, here.lastUsed = lower, upper, m.work
 		m.relaxation.SetRowBounds(r, lower, upper)
-		m.centreCeilings = nil
 	}
 }
 
@@ -240,9 +240,10 @@ func (r *row) signed(dual float64) float64 {
 	return dual
 }
 
-// prices returns duals as pricing reads them, and the value above which a column of each kind
+// prices returns the duals as pricing reads them, and the value above which a column of each kind
 // improves the LP.
-func (m *master) prices(duals []float64) (prices *pricing.Prices, thresholds []float64) {
+func (m *master) prices() (prices *pricing.Prices, thresholds []float64) {
+	duals := m.duals
 	of := func(rows []int, sign float64) []float64 {
 		values := make([]float64, len(rows))
 		for i, r := range rows {
@@ -266,8 +267,8 @@ func (m *master) prices(duals []float64) (prices *pricing.Prices, thresholds []f
 
 // bound is Lagrange's: with any duals, no layout that keeps the rows costs less than what the
 // rows are worth, less the most that each node can earn. It does not rest on the LP solver.
-func (m *master) bound(duals, ceilings []float64) float64 {
-	duals = slices.Clone(duals)
+func (m *master) bound(ceilings []float64) float64 {
+	duals := slices.Clone(m.duals)
 	for k, r := range m.kindRow {
 		if r >= 0 {
 			duals[r] = -max(0, ceilings[k])
@@ -294,28 +295,6 @@ func (m *master) used() (columns []pricing.Column, amounts []float64) {
 		}
 	}
 	return columns, amounts
-}
-
-// breaksRows reports whether the last solution takes a slack.
-func (m *master) breaksRows() bool {
-	for j, value := range m.values {
-		if value > fractional && m.columns[j].slack() {
-			return true
-		}
-	}
-	return false
-}
-
-// raisePenalties makes the slacks of the last solution dearer, and reports whether any could be.
-func (m *master) raisePenalties() bool {
-	raised := false
-	for j, value := range m.values {
-		if c := m.columns[j]; value > fractional && c.slack() && c.cost < maxPenalty {
-			c.cost, raised = c.cost*penaltyGrowth, true
-			m.relaxation.SetCost(j, c.cost)
-		}
-	}
-	return raised
 }
 
 // drop removes the columns that a test picks. The last solution then no longer holds.

@@ -54,6 +54,7 @@ type Prover struct {
 	budget                  int     // for exact pricing
 	looseness               float64 // the share of what pricing could still add to the bound that it may forgo
 	lastPriced, pricingWork int     // the total work after the last exact pricing, and what that took
+	hardestWork             int
 	listWork                int     // spent on lists that failed
 	listGap                 float64 // only a node with a smaller gap is worth listing
 }
@@ -83,15 +84,10 @@ func New(model *formulate.Model, start formulate.Layout, bound float64, solver l
 		solver: solver, threads: threads, random: rand.New(rand.NewPCG(seed, 1)), grain: model.Grain(),
 		bestCost: 2*model.MostCost() + 1, closedBound: math.Inf(1), budget: firstBudget, looseness: 0.1, listGap: math.Inf(1),
 	}
-	typical := model.MostCost()
-	if start != nil {
-		typical = model.Cost(start)
-	}
-	p.generator = newGenerator(newMaster(model, solver, typical), threads)
+	p.generator = newGenerator(newMaster(model, solver, start), threads)
 	p.current = &node{bound: bound}
 	p.debug = threads > 1 && proversMade.Add(1) == 1
 	p.Offer(start)
-	p.centreOn(start)
 	return p
 }
 
@@ -188,8 +184,22 @@ func (p *Prover) stepDive(ctx context.Context) {
 func (p *Prover) advance(ctx context.Context) {
 	n, open := p.current, p.objective < p.cutoff()
 	p.log(3, "round")
-	if open && p.offerIfWhole() || !n.listed && p.generate(ctx) || open && p.breaksRows() && p.raisePenalties() {
+	if open && p.offerIfWhole() {
 		return
+	}
+	// Columns that gain little do not change what is done next, until the node is nearly closed.
+	if !n.listed && p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded) {
+		return
+	}
+	if open && p.breaksRows() {
+		// The box's duals give a bound on the way, if the last one was long ago.
+		if !n.listed && p.totalWork()-p.lastPriced > 3*p.pricingWork+firstBudget {
+			p.priceExactly(ctx)
+		}
+		p.log(2, "box")
+		if p.moveBox(widening) {
+			return
+		}
 	}
 	if open && !p.breaksRows() && float64(p.diveWork) <= diveShare*float64(p.Work()) && p.nodes >= p.dives*p.dives {
 		p.dive = p.newDive()
@@ -202,7 +212,7 @@ func (p *Prover) advance(ctx context.Context) {
 	if p.raiseBound(ctx) || ctx.Err() != nil || n.bound >= p.cutoff() {
 		return
 	}
-	if p.breaksRows() && p.raisePenalties() || open && p.cut() {
+	if p.moveBox(widening) || open && p.cut() {
 		return
 	}
 	splits := p.splits()
@@ -220,18 +230,6 @@ func (p *Prover) advance(ctx context.Context) {
 	p.branch(p.chooseSplit(ctx, splits), starts)
 }
 
-// generate looks for columns by guessing and, when that has gone on for long, by exact pricing
-// near the centre, which gives a bound on the way. It reports whether the LP should be solved again.
-func (p *Prover) generate(ctx context.Context) bool {
-	if p.rounds > plainRounds && p.totalWork()-p.lastPriced > 2*p.pricingWork+firstBudget/4 {
-		if added, _ := p.priceExactly(ctx, pullList[0]); added || p.current.bound >= p.cutoff() {
-			return true
-		}
-	}
-	// Columns that gain little do not change what is done next, until the node is nearly closed.
-	return p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded)
-}
-
 // cut adds cuts while they raise the LP by a fair share of the node's gap.
 func (p *Prover) cut() bool {
 	n := p.current
@@ -243,7 +241,6 @@ func (p *Prover) cut() bool {
 		return false
 	}
 	p.log(2, "cuts")
-	p.recentre()
 	return true
 }
 

@@ -55,7 +55,6 @@ func (p *Prover) branch(s split, starts []pricing.Column) {
 // enter makes the master's rows those of a node.
 func (p *Prover) enter(n *node) {
 	p.current = n
-	p.recentre()
 	recent := p.lastEntered
 	p.lastEntered = p.work
 	p.dropIdleRows(idleRows, func(r *row) bool {

@@ -1,6 +1,7 @@
 package pricing
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -27,6 +28,8 @@ type Answer struct {
 	// Ceilings bound, by kind, the value of every pattern that is not empty; in a list, of every
 	// one that is not listed.
 	Ceilings []float64
+	// Excess bounds by how much the values of all patterns of a layout together pass the thresholds.
+	Excess float64
 	// Complete is false if the budget ran out, or a packing stayed undecided.
 	Complete    bool
 	OutOfBudget bool
@@ -76,17 +79,29 @@ func (p *Pricer) Solve(ctx context.Context, query *Query) Answer {
 	p.each(len(tasks), true, func(t *tools, i int) int { return tasks[i].huntLeads(ctx, t) })
 
 	answer := Answer{Ceilings: slices.Repeat([]float64{math.Inf(-1)}, len(p.spaces)), Complete: true}
+	excess := make([]float64, len(p.model.Topologies))
 	for _, task := range tasks {
+		excess[task.topology] = max(excess[task.topology], task.ceiling-max(0, query.Thresholds[task.space.kind]))
 		answer.Columns = append(answer.Columns, task.columns...)
 		answer.Ceilings[task.space.kind] = max(answer.Ceilings[task.space.kind], task.ceiling)
 		answer.Complete = answer.Complete && task.complete
 		answer.HardestWork = max(answer.HardestWork, task.work)
+	}
+	for i, each := range excess {
+		// A topology leads no more nodes than it has workers.
+		t := &p.model.Topologies[i]
+		answer.Excess += each * float64(cmp.Or(t.Workers, t.Executors())) * (1 + rowSlack)
 	}
 	answer.OutOfBudget = !answer.Complete && answer.HardestWork > query.Budget
 	return answer
 }
 
 func (t *task) listing() bool { return t.query.Ceilings != nil }
+
+// overflowed reports whether a list has grown past this task's share.
+func (t *task) overflowed() bool {
+	return t.listing() && len(t.columns) > t.query.MaxListed/len(t.kind.tasks)
+}
 
 // run hunts in the whole space, and returns the bound on what it did not visit.
 func (t *task) run(ctx context.Context, with *tools, h *hunt) float64 {
@@ -121,14 +136,14 @@ func (t *task) huntLeads(ctx context.Context, with *tools) int {
 		with.boxes.work += with.packer.TakeWork() + j.takeWork()
 		h.threshold = j.target - added
 		switch {
-		case t.listing() && len(t.columns) > t.query.MaxListed:
+		case t.overflowed():
 			h.budget = 0
 		case !t.listing() && found == 0 && len(t.columns) > 0:
 			h.budget = min(h.budget, 3*with.boxes.work+lingerWork)
 		}
 	}
 	t.ceiling = max(t.run(ctx, with, h)+added, j.undecided) + kind.unlisted
-	t.complete = t.complete && j.undecided <= j.target
+	t.complete = t.complete && j.undecided <= j.target && !t.overflowed()
 	if !t.listing() {
 		t.columns = t.columns[max(0, len(t.columns)-keptPerHunt):]
 	}

@@ -216,7 +216,7 @@ func (j *joining) extend(first int, value float64, room []float64) {
 		if value+max(f.value, f.value*spare) <= j.target {
 			return
 		}
-		if j.work += 4; j.work > maxJoinWork {
+		if j.work += 4; j.work > maxJoinWork || j.overflowed() {
 			j.undecided = max(j.undecided, most)
 			return
 		}
