@@ -104,6 +104,9 @@ func (l *Link) Leaving(from, to int) float64 {
 	return l.PairRate() * float64(from) * (l.Getters - float64(to))
 }
 
+// Kept is the traffic that stays in a place with these counts.
+func (l *Link) Kept(from, to int) float64 { return l.Leaving(from, 0) - l.Leaving(from, to) }
+
 // PairRate is the volume for each pair of a sender and a receiver.
 func (l *Link) PairRate() float64 { return l.Volume / (l.Senders * l.Getters) }
 

@@ -138,8 +138,8 @@ func (t *Topology) crowdedOut(group int, use []float64, room float64) float64 {
 	return crossing
 }
 
-// CostShares divides a layout's cost among the executors, by topology and demand: each end of a
-// link bears half of what crosses on it.
+// CostShares divides a layout's cost among the executors, by topology and demand: each pays for
+// all that it sends, and the two ends of a link share what stays on their node.
 func (m *Model) CostShares(layout Layout) [][]float64 {
 	shares := make([][]float64, len(m.Topologies))
 	for t := range shares {
@@ -153,12 +153,12 @@ func (m *Model) CostShares(layout Layout) [][]float64 {
 			for _, g := range class.Groups {
 				own := t.Count(g, piece.Counts)
 				for _, l := range t.Groups[g].Sends {
-					cost += t.Links[l].Leaving(own, t.Count(t.Links[l].To, piece.Counts)) / 2 / float64(own)
+					link := &t.Links[l]
+					cost += link.Leaving(1, 0) - link.Kept(own, t.Count(link.To, piece.Counts))/2/float64(own)
 				}
 				for _, l := range t.Groups[g].Gets {
-					back := t.Links[l]
-					back.Senders, back.Getters = back.Getters, back.Senders
-					cost += back.Leaving(own, t.Count(back.From, piece.Counts)) / 2 / float64(own)
+					link := &t.Links[l]
+					cost -= link.Kept(t.Count(link.From, piece.Counts), own) / 2 / float64(own)
 				}
 			}
 			shares[piece.Topology][class.Demand] += cost * float64(count.N) / float64(t.Demands[class.Demand].Count)

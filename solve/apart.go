@@ -141,13 +141,13 @@ func (a *apart) merge(ctx context.Context) {
 		for _, p := range a.parts {
 			pieces = append(pieces, slices.Concat(p.layout...)...)
 		}
-		searcher, steps := search.New(a.model, a.options.Seed+uint64(a.work)), firstRepairSteps*len(a.model.KindOf)/4
+		searcher, work := search.New(a.model, a.options.Seed+uint64(a.work)), firstRepairWork*len(a.model.KindOf)/16
 		if layout := search.Complete(ctx, a.model, search.Merge(ctx, a.model, pieces)); layout != nil {
-			if layout, fits := searcher.Repair(ctx, layout, steps); fits {
-				a.best = searcher.Improve(ctx, layout, steps)
+			if layout, fits := searcher.Repair(ctx, layout, work); fits {
+				a.best = searcher.Improve(ctx, layout, work)
 			}
 		}
-		a.work += steps * search.WorkPerStep
+		a.work += 2 * work
 	}
 	a.merged, a.nextMerge = cost, a.Work()*3/2+4*a.work
 }

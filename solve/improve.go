@@ -73,7 +73,7 @@ func (m *improver) improve(ctx context.Context, layout formulate.Layout, work in
 	if layout == nil {
 		if m.broken != nil {
 			var fits bool
-			if m.broken, fits = m.searcher.Repair(ctx, m.broken, work/search.WorkPerStep/2); fits {
+			if m.broken, fits = m.searcher.Repair(ctx, m.broken, work); fits {
 				return m.broken
 			}
 		}
@@ -84,7 +84,7 @@ func (m *improver) improve(ctx context.Context, layout formulate.Layout, work in
 		used = &m.resolving
 		layout, work = m.resolve(ctx, layout, work)
 	} else {
-		layout = m.searcher.Improve(ctx, layout, work/search.WorkPerStep)
+		layout = m.searcher.Improve(ctx, layout, work)
 	}
 	gain := before - m.model.Cost(layout)
 	used.record(gain, work)

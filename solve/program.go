@@ -14,9 +14,9 @@ import (
 	"stormplace/placement"
 )
 
-// firstRepairSteps is the local search, for each node, that mends the first layout before the
+// firstRepairWork is the local search, for each node, that mends the first layout before the
 // proof starts. Either may yet find a layout if this does not.
-const firstRepairSteps = 4000
+const firstRepairWork = 2_000_000
 
 // optimalWithin is the share of the traffic by which an optimal plan may pass its bound.
 const optimalWithin = 1e-6
@@ -121,5 +121,5 @@ func firstLayout(ctx context.Context, model *formulate.Model, searcher *search.S
 	if layout == nil {
 		return nil, false
 	}
-	return searcher.Repair(ctx, layout, firstRepairSteps*len(layout))
+	return searcher.Repair(ctx, layout, firstRepairWork*len(layout))
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"stormplace/solve/lp"
+	"stormplace/solve/lp/highs"
 	"stormplace/solve/lp/simplex"
 )
 
@@ -12,7 +13,7 @@ import (
 type lazySolver func() (lp.Solver, error)
 
 // loadHiGHS takes milliseconds, which is as long as a small proof, so it happens once.
-var loadHiGHS = sync.OnceValues(func() (lp.Solver, error) { return simplex.New(), nil })
+var loadHiGHS = sync.OnceValues(highs.Open)
 
 // openSolver starts to load the LP solver, while the first layout is made.
 func openSolver(options Options) lazySolver {

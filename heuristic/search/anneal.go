@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	pollEvery = 256 // steps between changes of temperature and looks at the context
-	samples   = 64  // uphill moves whose median sets the scale of temperatures
+	pollEvery = 64 // steps between changes of temperature and looks at the context
+	samples   = 64 // uphill moves whose median sets the scale of temperatures
 	// coldest is the last temperature, as a share of the median uphill move.
 	coldest = 0.004
 	// repairHeat is the first temperature of a repair, in faults.
@@ -22,13 +22,11 @@ func (m *move) tolerated(temperature float64) float64 {
 
 // anneal lowers the objective of a board without faults, and keeps it free of them. The first
 // temperature is heat times the median uphill move.
-func (m *move) anneal(ctx context.Context, steps int, heat float64) {
-	scale := m.medianUphill()
-	temperature := heat * scale
-	cooling := math.Pow(min(1, coldest/heat), pollEvery/float64(steps))
-	for step := 1; step <= steps; step++ {
+func (m *move) anneal(ctx context.Context, work int, heat float64) {
+	hottest, temperature := heat*m.medianUphill(), 0.0
+	for step, start := 0, m.work; m.work-start < work; step++ {
 		if step%pollEvery == 0 {
-			if temperature *= cooling; ctx.Err() != nil {
+			if temperature = hottest * math.Pow(min(1, coldest/heat), float64(m.work-start)/float64(work)); ctx.Err() != nil {
 				return
 			}
 		}
@@ -57,9 +55,9 @@ func (m *move) medianUphill() float64 {
 	return uphill[len(uphill)/2]
 }
 
-// repair anneals on faults until none is left, and returns their number before and after, and the
-// steps that it took. Among moves that leave the faults as they are, it shuns costly ones.
-func (m *move) repair(ctx context.Context, steps int) (before, after, taken int) {
+// repair anneals on faults until none is left, and returns their number before and after.
+// Among moves that leave the faults as they are, it shuns costly ones.
+func (m *move) repair(ctx context.Context, work int) (before, after int) {
 	faults := make([]int, len(m.nodes))
 	for n := range m.nodes {
 		for t := range m.topologies {
@@ -69,8 +67,9 @@ func (m *move) repair(ctx context.Context, steps int) (before, after, taken int)
 		before += faults[n]
 	}
 	before += m.quotaFaults()
-	for after = before; after > 0 && taken < steps; taken++ {
-		if taken%pollEvery == 0 && ctx.Err() != nil {
+	after = before
+	for step := 0; after > 0 && m.work < work; step++ {
+		if step%pollEvery == 0 && ctx.Err() != nil {
 			break
 		}
 		from := m.below(len(m.nodes))
@@ -85,7 +84,7 @@ func (m *move) repair(ctx context.Context, steps int) (before, after, taken int)
 			affected += faults[to]
 		}
 		rise := m.faultsNow() - affected
-		if rise > 0 && float64(rise) > m.tolerated(repairHeat*(1-float64(taken)/float64(steps))) ||
+		if rise > 0 && float64(rise) > m.tolerated(repairHeat*(1-float64(m.work)/float64(work))) ||
 			rise == 0 && m.cost > 0 && m.below(4) > 0 {
 			m.undo()
 			continue
@@ -96,5 +95,5 @@ func (m *move) repair(ctx context.Context, steps int) (before, after, taken int)
 			faults[n] = m.nodeFaults(n)
 		}
 	}
-	return before, after, taken
+	return before, after
 }

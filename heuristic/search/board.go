@@ -19,6 +19,7 @@ type board struct {
 	surplus    []int     // by quota, over the whole layout
 	packer     formulate.Packer
 	counts     []formulate.Count // scratch
+	work       int
 }
 
 type node struct {
@@ -92,6 +93,7 @@ func newBoard(m *formulate.Model, layout formulate.Layout, nodes []int, surplus 
 		}
 	}
 	b.measureUnits()
+	b.work += 2000 + len(b.groups)*(300+2*len(nodes)) + 40*len(b.topologies)*len(nodes)
 	return b
 }
 
@@ -245,6 +247,7 @@ func (b *board) add(n, c, amount int) float64 {
 			}
 		}
 		here.count[g] += int32(amount)
+		b.work += 60 + len(links.products) + 2*len(links.minima)
 	}
 	b.account(n, c, amount)
 	return b.classes[c].Cost*x - kept

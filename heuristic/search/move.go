@@ -41,7 +41,7 @@ func (m *move) anyClassOn(n int) int {
 // neighbours, and whatever is in the way moves back in return.
 func (m *move) propose(from int) bool {
 	m.changes, m.touched, m.cost = m.changes[:0], m.touched[:0], 0
-	m.ends = [2]int{from, from}
+	m.ends, m.work = [2]int{from, from}, m.work+50
 	if len(m.nodes[from].present) == 0 {
 		return m.proposeIdleWorker(from)
 	}
@@ -267,6 +267,7 @@ func (m *move) faultsNow() int {
 	for _, known := range m.touched {
 		m.settle(known.node, known.topology)
 	}
+	m.work += 30*len(m.touched) + m.packer.TakeWork()
 	faults := m.nodeFaults(m.ends[0]) + m.quotaFaults()
 	if m.ends[0] != m.ends[1] {
 		faults += m.nodeFaults(m.ends[1])

@@ -1,6 +1,6 @@
 // Package search finds good layouts fast, with no claim to the best: it builds one node by node,
-// then anneals a few related nodes at a time, on counts. Its effort is counted in steps, each one
-// move tried, so that equal calls give equal layouts.
+// then anneals a few related nodes at a time, on counts. Its work is counted, in units of about a
+// nanosecond, so that equal calls give equal layouts.
 package search
 
 import (
@@ -14,12 +14,10 @@ import (
 const (
 	// maxBoard is the most nodes annealed together.
 	maxBoard = 24
-	// stepsPerEntry is the least effort for each class on each node of a board.
-	stepsPerEntry = 40
+	// workPerEntry is the least effort for each class on each node of a board.
+	workPerEntry = 12_000
 	// maxPatience is how many times that effort doubles while boards fail to improve.
 	maxPatience = 7
-	// WorkPerStep is about the nanoseconds that a step takes.
-	WorkPerStep = 150
 )
 
 // Searcher improves layouts of one model. One goroutine uses it at a time.
@@ -38,18 +36,18 @@ func New(model *formulate.Model, seed uint64) *Searcher {
 }
 
 // Improve returns a layout that fits and costs no more than the given one, which must fit.
-func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, steps int) formulate.Layout {
+func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work int) formulate.Layout {
 	layout = slices.Clone(layout)
 	around, surplus := s.Neighbourhoods(layout), s.surplus(layout)
-	for steps > 0 && ctx.Err() == nil {
+	for work > 0 && ctx.Err() == nil {
 		nodes := around.Draw(3 + s.random.IntN(1+s.random.IntN(maxBoard-2)))
 		if nodes == nil {
 			break
 		}
 		m := s.newMove(layout, nodes, surplus)
-		effort := min(m.entries()*stepsPerEntry<<int(s.patience*s.random.Float64()), max(steps, pollEvery))
+		effort := min(m.entries()*workPerEntry<<int(s.patience*s.random.Float64()), max(work, workPerEntry))
 		m.anneal(ctx, effort, 1/float64(int(2)<<s.random.IntN(5)))
-		steps -= effort + len(m.groups)*len(nodes) + pollEvery
+		work -= m.work
 
 		patterns, before, after := m.patterns(), 0.0, 0.0
 		for i, n := range nodes {
@@ -70,27 +68,27 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, steps i
 	return layout
 }
 
-// Repair moves executors and workers of a layout that places them all, until it fits or the steps
-// run out. It returns the layout with the fewest faults, and whether it fits.
-func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, steps int) (formulate.Layout, bool) {
+// Repair moves executors and workers of a layout that places them all, until it fits or the work
+// is spent. It returns the layout with the fewest faults, and whether it fits.
+func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, work int) (formulate.Layout, bool) {
 	layout = slices.Clone(layout)
 	for size := 4; ctx.Err() == nil; size = min(2*size, 4*maxBoard) {
 		if s.model.Fits(layout) {
 			return layout, true
 		}
-		if steps <= 0 {
+		if work <= 0 {
 			break
 		}
 		around, surplus := s.Neighbourhoods(layout), s.surplus(layout)
-		steps -= len(layout)
+		work -= 200 * len(layout)
 		for _, node := range s.suspects(layout) {
-			if steps <= 0 || ctx.Err() != nil {
+			if work <= 0 || ctx.Err() != nil {
 				break
 			}
 			nodes := around.beside(node, size, size/2)
 			m := s.newMove(layout, nodes, surplus)
-			before, after, taken := m.repair(ctx, min(steps, m.entries()*stepsPerEntry*size/4))
-			if steps -= taken + len(nodes); after <= before {
+			before, after := m.repair(ctx, m.work+min(work, m.entries()*workPerEntry*size/4))
+			if work -= m.work; after <= before {
 				put(layout, nodes, m.patterns())
 				surplus = m.surplus
 			}

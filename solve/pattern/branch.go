@@ -90,7 +90,7 @@ func (p *Prover) considerPairs(c pricing.Column, consider func(float64, int, ...
 				if other == 0 || link.To == link.From {
 					continue
 				}
-				kept := link.Leaving(count.N, 0) - link.Leaving(count.N, other)
+				kept := link.Kept(count.N, other)
 				if link.Senders*link.Getters > 1 {
 					kept /= 8
 				}

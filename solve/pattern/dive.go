@@ -15,8 +15,8 @@ import (
 const (
 	// diveRounds bounds the column generation after each fixing.
 	diveRounds = 12
-	// finishSteps is the local search, for each node, that ends a dive.
-	finishSteps = 1500
+	// finishWork is the local search, for each node, that ends a dive.
+	finishWork = 50_000
 )
 
 // dive turns the LP's solution into a layout: it gives some nodes the patterns that the LP takes
@@ -160,11 +160,11 @@ func (d *dive) finish(ctx context.Context) formulate.Layout {
 	if layout == nil {
 		return nil
 	}
-	steps := finishSteps * int(d.nodesNeeded)
+	work := finishWork * int(d.nodesNeeded)
 	searcher := search.New(d.whole, d.random.Uint64())
-	layout, fits := searcher.Repair(ctx, layout, 4*steps)
-	if d.doneWork += steps * search.WorkPerStep; !fits {
+	layout, fits := searcher.Repair(ctx, layout, 20*work)
+	if d.doneWork += work; !fits {
 		return nil
 	}
-	return searcher.Improve(ctx, layout, steps)
+	return searcher.Improve(ctx, layout, work)
 }

@@ -35,6 +35,8 @@ type master struct {
 	known       map[columnKey]bool
 	work        int
 
+	edits int // since the last solve, each worth a pivot or so
+
 	// The last solution, in the objective's unit.
 	objective float64
 	values    []float64
@@ -151,6 +153,7 @@ func (m *master) setBounds(r int, lower, upper float64) {
 	if here := &m.rows[r]; here.lower != lower || here.upper != upper {
 		here.lower, here.upper, here.lastUsed = lower, upper, m.work
 		m.relaxation.SetRowBounds(r, lower, upper)
+		m.edits += 3
 	}
 }
 
@@ -168,6 +171,7 @@ func (m *master) add(candidates []pricing.Column) int {
 		added = append(added, lp.Column{Cost: c.cost, Upper: math.Inf(1), Entries: m.entriesOf(c)})
 	}
 	m.relaxation.AddColumns(added)
+	m.edits += 2 * len(added)
 	m.work += len(candidates)*200 + len(added)*(500+20*(len(m.rows)-m.fixedRows))
 	return len(added)
 }
@@ -210,7 +214,8 @@ func (m *master) addLayout(layout formulate.Layout) {
 // probe solves the LP for its objective alone; NaN if that fails.
 func (m *master) probe(ctx context.Context) (lp.Solution, float64) {
 	solution := m.relaxation.Solve(ctx)
-	m.work += 2000 + len(m.rows)*(len(m.columns)+len(m.rows))*(4+len(m.rows)/8)
+	pivots := 4 + min(m.edits, 2*len(m.rows))
+	m.work, m.edits = m.work+2000+pivots*(len(m.rows)*(20+len(m.rows)/6)+3*len(m.columns)), 0
 	if solution.Status != lp.Optimal {
 		return solution, math.NaN()
 	}
