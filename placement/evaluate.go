@@ -26,7 +26,15 @@ func (p *Problem) Plan(a Assignment) *Plan {
 
 // NoPlan returns the answer of a method that has no placement: Infeasible or Unknown, and why.
 func (p *Problem) NoPlan(status Status, reasons ...string) *Plan {
-	return &Plan{FormatVersion: PlanFormatVersion, Version: Version, ProblemHash: p.Hash(), Status: status, Reasons: reasons, Workers: []Worker{}}
+	plan := &Plan{Status: status, Reasons: reasons, Workers: []Worker{}}
+	p.stamp(plan)
+	return plan
+}
+
+// stamp records what the plan answers.
+func (p *Problem) stamp(plan *Plan) {
+	plan.FormatVersion, plan.Version, plan.ProblemHash = PlanFormatVersion, Version, p.Hash()
+	plan.MaxUtilization, plan.MaxWorkersPerNode = p.Limits.MaxUtilization, p.Limits.MaxWorkersPerNode
 }
 
 // Evaluate checks and scores anyone's plan. It returns a copy with the status Feasible or
@@ -55,7 +63,7 @@ func (p *Problem) judge(plan *Plan, a Assignment, broken *violations) {
 	l := p.layout(a)
 	checker{l, broken}.check()
 	l.score(plan)
-	plan.FormatVersion, plan.Version, plan.ProblemHash = PlanFormatVersion, Version, p.Hash()
+	p.stamp(plan)
 	plan.Status, plan.Violations = Feasible, broken.list()
 	if plan.Violations != nil {
 		plan.Status = Invalid

@@ -12,9 +12,10 @@ type lazyHash struct {
 	text string
 }
 
-// Hash identifies the problem, whatever its file's format, layout and description. It is the
+// Hash identifies the problem, whatever its file's format, layout, description and Limits. It is the
 // first 64 bits of a SHA-256, in hexadecimal.
 func (p *Problem) Hash() string {
+	p = p.Unlimited()
 	p.hash.once.Do(func() {
 		digest := sha256.New()
 		// Only a number that is not finite fails to encode, and a valid Spec has none.

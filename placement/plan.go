@@ -47,6 +47,8 @@ type Plan struct {
 	Moves              *int     `json:"moves,omitempty"` // executors that change node, in a re-plan
 	Seconds            float64  `json:"seconds"`
 	Seed               uint64   `json:"seed"`
+	MaxUtilization     float64  `json:"maxUtilization,omitempty"` // the Limits that the status and the bound speak of
+	MaxWorkersPerNode  int      `json:"maxWorkersPerNode,omitempty"`
 	Reasons            []string `json:"reasons,omitempty"`
 	Violations         []string `json:"violations,omitempty"`
 	Drained            []string `json:"drained,omitempty"`

@@ -23,7 +23,9 @@ type Problem struct {
 	Resources  []string // sorted; every list of loads or bounds follows this order
 	Nodes      []Node
 	Topologies []Topology
+	Limits     Limits // already part of Spec; see [Problem.Within]
 
+	unlimited                *Problem
 	nodeIndex, topologyIndex map[string]int
 	hash                     *lazyHash
 }

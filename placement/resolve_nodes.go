@@ -3,7 +3,6 @@ package placement
 import (
 	"fmt"
 	"slices"
-	"strconv"
 )
 
 func (r *resolver) resolveNodes() {
@@ -53,7 +52,7 @@ func (r *resolver) addNodes(at Path, group *NodeSpec, node Node) {
 	for i := range max(group.Count, 1) {
 		node.ID = group.ID
 		if group.Count > 0 {
-			node.ID += "-" + strconv.Itoa(i+1)
+			node.ID = countedID(group.ID, i)
 		}
 		if first, taken := r.nodeIndex[node.ID]; taken {
 			r.fault(at.Field("id"), "once counts are expanded, %s is also a node of nodes[%d]", Quote(node.ID), r.Nodes[first].Group)

@@ -111,7 +111,7 @@ func (l *layout) headroom() *float64 {
 	least := math.Inf(1)
 	for n, node := range l.nodes {
 		for k, load := range node.executorLoad {
-			capacity := l.Nodes[n].Capacity[k]
+			capacity := l.Unlimited().Nodes[n].Capacity[k]
 			switch {
 			case node.workerLoad[k] > Limit(capacity):
 				least = 0

@@ -18,7 +18,7 @@ type NodeUsage struct {
 	Peak      Peak
 }
 
-// Peak is the fullest resource of a node. Utilisation is load / capacity: 0 if nothing bounded
+// Peak is the fullest resource of a node. Utilisation is load / Unlimited capacity: 0 if nothing bounded
 // is loaded, when Node and Resource mean nothing, and +Inf for a load on a capacity of 0.
 type Peak struct {
 	Node, Resource int
@@ -65,7 +65,7 @@ func (u *Usage) OnOneNode(p *Problem) []int {
 
 func (l *layout) nodeUsage() []NodeUsage {
 	nodes, idle, power := make([]NodeUsage, len(l.Nodes)), make([]float64, len(l.Resources)), 0
-	for n, node := range l.Nodes {
+	for n, node := range l.Unlimited().Nodes {
 		if n == 0 || node.Group != l.Nodes[n-1].Group {
 			power = node.GPUPower()
 		}

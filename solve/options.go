@@ -51,6 +51,9 @@ type Options struct {
 
 	// AnyPlan stops at the first valid plan, to answer only whether one exists.
 	AnyPlan bool
+	// Work, if above 0, ends ILP as time would, after about so many nanoseconds of counted work.
+	// Unlike TimeLimit, it ends every run at the same point.
+	Work int
 	// Starts are plans to beat: ILP and Search are never worse than a valid one.
 	Starts []*placement.Plan
 	// Moves, if set, confines ILP and Search to plans near today's.

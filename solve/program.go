@@ -67,7 +67,7 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 		plan.Stopped = placement.StopTime
 	}
 	if options.Method == ILP {
-		return plan, certify(plan, traffic.bound, fewestMissed)
+		return plan, Certify(plan, traffic.bound, fewestMissed)
 	}
 	return plan, nil
 }
@@ -100,8 +100,8 @@ func leastMissedGPUs(ctx context.Context, model *formulate.Model, starts []formu
 	return gpus, gpus.run(ctx, starts)
 }
 
-// certify gives a plan its bound, its gap and the status that they support.
-func certify(plan *placement.Plan, bound float64, fewestMissed bool) error {
+// Certify gives a plan its bound, its gap and the status that they support.
+func Certify(plan *placement.Plan, bound float64, fewestMissed bool) error {
 	traffic, gap := plan.InterNodeTraffic, 0.0
 	if bound > traffic*(1+optimalWithin) {
 		return fmt.Errorf("solve: internal error: the bound %g is above a valid plan's %g", bound, traffic)

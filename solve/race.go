@@ -41,6 +41,7 @@ type race struct {
 
 	best        formulate.Layout
 	cost, bound float64
+	work        int // of the provers
 	stopped     placement.Stop
 }
 
@@ -107,6 +108,7 @@ func (r *race) lap(ctx context.Context, work int) (done int) {
 		before := p.Work()
 		p.Step(ctx)
 		done += p.Work() - before + 1
+		r.work += p.Work() - before + 1
 		r.offer(p.Best())
 		r.raise(p.Bound())
 	}
@@ -173,6 +175,8 @@ func (r *race) finished(ctx context.Context) bool {
 		r.stopped = placement.StopGap
 	case ctx.Err() != nil:
 		r.stopped = stopOf(ctx)
+	case r.options.Work > 0 && r.work >= r.options.Work:
+		r.stopped = placement.StopTime
 	case len(r.provers) > 0 && !slices.ContainsFunc(r.provers, func(p prover) bool { return !p.Done() }):
 		r.stopped = placement.StopDone
 	}

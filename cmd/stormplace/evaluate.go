@@ -10,7 +10,7 @@ func evaluateCommand() *cli.Command {
 		Description: describe("The plan needs only its workers. The result is that plan with its figures, and every rule\n"+
 			"that it breaks.",
 			"stormplace evaluate problem.json plan.json"),
-		Flags:  resultFlags(),
+		Flags:  append(limitFlags(), resultFlags()...),
 		Action: runEvaluate,
 	}
 }

@@ -37,7 +37,7 @@ func seedFlag() cli.Flag {
 
 // solveFlags are the flags of every command that solves. solveOptions reads them.
 func solveFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		newFlag("time-limit", "stop after this `TIME`: seconds, 500ms, 2m or none", "30s", parseTimeLimit),
 		newFlag("gap", "stop once within this `SHARE` of the best, as 0.01 or 1%", "0", parseShare),
 		choiceFlag("solver", "the LP `SOLVER`", solve.AutoSolver, solve.HiGHS, solve.Builtin),
@@ -45,7 +45,7 @@ func solveFlags() []cli.Flag {
 		newFlag("threads", "use `N` cores (default: all)", "", atLeast(1)),
 		seedFlag(),
 		newFlag("gpower", "gstorm ranks every GPU as having power `N` (default: its own)", "", atLeast(1)),
-	}
+	}, limitFlags()...)
 }
 
 // solveOptions reads solveFlags and methodFlag. The time limit covers the whole process, so call

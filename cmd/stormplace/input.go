@@ -37,7 +37,7 @@ func readProblem(c *cli.Context, path string) (*placement.Problem, error) {
 	for _, warning := range problem.Warnings() {
 		note("warning: %s", warning)
 	}
-	return problem, nil
+	return problem.Within(limits(c))
 }
 
 func readPlan(c *cli.Context, path string) (*placement.Plan, error) {

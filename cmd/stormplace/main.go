@@ -26,6 +26,8 @@ func commands() []*cli.Command {
 		evaluateCommand(),
 		validateCommand(),
 		exportCommand(),
+		tradeoffCommand(),
+		sizeCommand(),
 		batchCommand(),
 		importCommand(),
 		exampleCommand(),

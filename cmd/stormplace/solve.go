@@ -55,9 +55,15 @@ func showPlan(c *cli.Context, problem *placement.Problem, plan *placement.Plan) 
 	if err != nil {
 		return err
 	}
-	// The verdict is in a file, or in no column: tell whoever watches, and tell anyone bad news.
-	if hidden := outputPath(c) != "" || outputFormat(c) == formatCSV; hidden && (isTerminal(os.Stderr) || !plan.Valid()) {
+	if verdictHidden(c, plan) {
 		errorPage().PlanVerdict(summary.OfPlan(problem, plan))
 	}
 	return outcome(plan)
+}
+
+// verdictHidden reports whether the verdict is in a file, or in no column, and so belongs on
+// standard error too: for whoever watches, and as bad news for anyone.
+func verdictHidden(c *cli.Context, plan *placement.Plan) bool {
+	hidden := outputPath(c) != "" || outputFormat(c) == formatCSV
+	return hidden && (isTerminal(os.Stderr) || !plan.Valid())
 }

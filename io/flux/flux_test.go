@@ -200,7 +200,7 @@ func TestFaultsNameTheCauseAndThePlace(t *testing.T) {
 		`childopts"]: the placeholder "${opts}"`:             {"job/t.flux": line + "config:\n  topology.worker.childopts: -Dpw=" + secret + " ${opts}"},
 		"-Xmx needs a size":                                  {"job/t.flux": line + "config: {worker.childopts: -Xmx" + secret + "}"},
 		`no such field; did you mean "parallelism"?`:         {"job/t.flux": graph + "spouts: [{id: in, paralelism: 2}]"},
-		`streams[0].to: no bolt "outt"; did you mean "out"?`:  {"job/t.flux": line + "streams: [{from: in, to: outt, grouping: {type: ALL}}]"},
+		`streams[0].to: no bolt "outt"; did you mean "out"?`: {"job/t.flux": line + "streams: [{from: in, to: outt, grouping: {type: ALL}}]"},
 		`no grouping "ROUND_ROBIN"`:                          {"job/t.flux": line + "streams: [{from: in, to: out, grouping: {type: ROUND_ROBIN}}]"},
 		`streams[0]: "grouping" is missing`:                  {"job/t.flux": line + "streams: [{from: in, to: out}]"},
 		`Flux leaves out "mid"`:                              {"job/t.flux": line + "bolts: [{id: mid}, {id: out}]\nstreams: [{from: mid, to: out, grouping: {type: ALL}}]"},

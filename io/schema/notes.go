@@ -99,6 +99,8 @@ func notesOn(t reflect.Type) map[string]note {
 			"seed":               {text: "The seed of the method's random choices."},
 			"reasons":            {text: "Why there is no plan."},
 			"violations":         {text: "The rules that the plan breaks."},
+			"maxUtilization":     {text: "The share of each node's capacity that the plan was allowed."},
+			"maxWorkersPerNode":  {text: "The cap that was put on every topology's workers on one node."},
 			"drained":            {text: "Nodes that were emptied on purpose."},
 			"workers":            {text: "Every worker of every topology."},
 		}

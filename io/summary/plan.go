@@ -20,7 +20,7 @@ type Plan struct {
 
 // OfPlan breaks down a plan, whatever its status.
 func OfPlan(problem *placement.Problem, plan *placement.Plan) Plan {
-	return Plan{Plan: plan, Problem: problem, Usage: problem.Usage(plan)}
+	return Plan{Plan: plan, Problem: problem.Unlimited(), Usage: problem.Usage(plan)}
 }
 
 // Placed reports whether there is a placement to show, valid or not.

@@ -110,6 +110,9 @@ func loading(plan summary.Plan) []string {
 		// Rounding up would promise room that is not there.
 		facts = append(facts, fmt.Sprintf("headroom ×%.2f", math.Floor(100*placement.Limit(*plan.Headroom))/100))
 	}
+	if plan.MaxUtilization > 0 {
+		facts = append(facts, "utilisation held to "+Percent(plan.MaxUtilization))
+	}
 	if plan.WithoutGPU > 0 {
 		facts = append(facts, Count(plan.WithoutGPU, "executor")+" without the preferred GPU")
 	}

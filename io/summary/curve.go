@@ -1,0 +1,32 @@
+package summary
+
+import (
+	"stormplace/placement"
+	"stormplace/solve/study"
+)
+
+// Curve is a curve with the figures of each point.
+type Curve struct {
+	Axis   study.Axis `json:"axis"`
+	Floor  float64    `json:"floor"`
+	Points []Point    `json:"points"`
+}
+
+// Point is a plan with the limit that it keeps. A figure that does not apply is nil.
+type Point struct {
+	Limit           float64  `json:"limit"`
+	NodesUsed       *int     `json:"nodesUsed"`
+	PeakUtilization *float64 `json:"peakUtilization"`
+	*placement.Plan
+	Row Row `json:"-"`
+}
+
+// OfCurve works out each point's figures.
+func OfCurve(curve study.Curve) Curve {
+	result := Curve{Axis: curve.Axis, Floor: curve.Floor}
+	for _, point := range curve.Points {
+		row := Rows("", point.Problem, study.Comparison{Results: []study.Result{{Plan: point.Plan}}})[0]
+		result.Points = append(result.Points, Point{point.Limit, row.NodesUsed, row.PeakUtilization, point.Plan, row})
+	}
+	return result
+}

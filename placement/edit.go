@@ -1,0 +1,105 @@
+package placement
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Limits tighten a whole problem for one run. A field that is 0 limits nothing.
+type Limits struct {
+	MaxUtilization    float64 // the share of each node bound that may be used
+	MaxWorkersPerNode int     // of each topology
+}
+
+// Edit returns the problem that a change to a copy of its Spec gives, under the same Limits. The
+// change may set any field of a node, a topology, a component or a stream. It must replace, and
+// not write to, the maps and lists in such a field.
+func (p *Problem) Edit(change func(*Spec)) (*Problem, error) {
+	spec := p.Unlimited().Spec.clone()
+	change(spec)
+	edited, err := NewProblem(spec)
+	if err != nil {
+		return nil, err
+	}
+	return edited.Within(p.Limits)
+}
+
+func (s *Spec) clone() *Spec {
+	spec := *s
+	spec.Nodes, spec.Topologies = slices.Clone(s.Nodes), slices.Clone(s.Topologies)
+	for t := range spec.Topologies {
+		topology := &spec.Topologies[t]
+		topology.Components, topology.Streams = slices.Clone(topology.Components), slices.Clone(topology.Streams)
+	}
+	return &spec
+}
+
+// Within returns the problem under these limits, in place of any that it had. They become plain
+// rules, so every method and the checker keep them. Its plans still state their hash and their
+// headroom for the Unlimited problem.
+func (p *Problem) Within(limits Limits) (*Problem, error) {
+	base := p.Unlimited()
+	if limits == (Limits{}) {
+		return base, nil
+	}
+	spec := base.Spec.clone()
+	if share := limits.MaxUtilization; share != 0 {
+		for g := range spec.Nodes {
+			capacity := maps.Clone(spec.Nodes[g].Capacity)
+			for name := range capacity {
+				capacity[name] *= share
+			}
+			spec.Nodes[g].Capacity = capacity
+		}
+	}
+	if most := limits.MaxWorkersPerNode; most != 0 {
+		for t := range spec.Topologies {
+			spec.Topologies[t].MaxWorkersPerNode = min(most, base.Topologies[t].MaxWorkersPerNode)
+		}
+	}
+	limited, err := NewProblem(spec)
+	if err != nil {
+		return nil, err
+	}
+	limited.Limits, limited.unlimited = limits, base
+	return limited, nil
+}
+
+// Unlimited returns the problem without its Limits, whose nodes have their real capacity.
+func (p *Problem) Unlimited() *Problem {
+	if p.unlimited != nil {
+		return p.unlimited
+	}
+	return p
+}
+
+// WithNodeCount returns the problem with so many nodes in the entry Spec.Nodes[group]. A node that
+// goes stays behind without slots if the problem would not be valid without its name.
+func (p *Problem) WithNodeCount(group, count int) (*Problem, error) {
+	return p.Edit(func(s *Spec) {
+		entry := &s.Nodes[group]
+		if count == 0 {
+			entry.Slots = 0
+			return
+		}
+		gone := map[string]bool{}
+		for i := count; i < entry.Count; i++ {
+			gone[countedID(entry.ID, i)] = true
+		}
+		entry.Count = count
+		for _, topology := range s.Topologies {
+			for _, component := range topology.Components {
+				for _, name := range component.Nodes {
+					if gone[name] {
+						delete(gone, name)
+						s.Nodes = append(s.Nodes, NodeSpec{ID: name})
+					}
+				}
+			}
+		}
+	})
+}
+
+// countedID names the node of a counted group that has this index, from 0.
+func countedID(group string, index int) string { return group + "-" + strconv.Itoa(index+1) }

@@ -1,0 +1,158 @@
+package study
+
+import (
+	"context"
+	"time"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// Axis names what a curve limits.
+type Axis string
+
+// The axes.
+const (
+	Utilization Axis = "maxUtilization"
+	Nodes       Axis = "nodes"
+)
+
+// Curve is the least traffic under each of several values of one limit. If no value has a plan,
+// its only point says why.
+type Curve struct {
+	Axis Axis
+	// Floor is proven: no lower value on the axis's scale has a plan. The first point is the
+	// tightest there is if its limit is the Floor.
+	Floor  float64
+	Points []Point // the tightest first
+}
+
+// Point is the best plan found under one value of the limit. Its status and its bound speak of
+// the problem under that limit.
+type Point struct {
+	Limit   float64
+	Problem *placement.Problem
+	Plan    *placement.Plan
+}
+
+// Loosest returns the last point, whose plan is the best of the curve.
+func (c Curve) Loosest() Point { return c.Points[len(c.Points)-1] }
+
+// pointSolver plans one point of a curve, and is never worse than a valid one of options.Starts.
+type pointSolver func(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error)
+
+// solvePoint serves curves whose limit is part of each point's problem.
+func solvePoint(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error) {
+	return solve.Solve(ctx, point.Problem, options)
+}
+
+// curveTimeShare of the time limit is dealt out. The rest covers solves that end late.
+const curveTimeShare = 0.9
+
+// withCurveTime turns the options' time limit into the context's deadline, which trace deals out.
+func withCurveTime(ctx context.Context, options *solve.Options) (context.Context, context.CancelFunc) {
+	limit := options.TimeLimit
+	if options.TimeLimit = 0; limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(curveTimeShare*float64(limit)))
+}
+
+// timeShare is one of so many equal parts of the time left, or 0 if there is no deadline.
+func timeShare(ctx context.Context, parts int) time.Duration {
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		return 0
+	}
+	return max(time.Until(deadline)/time.Duration(parts), time.Nanosecond)
+}
+
+// trace gives each point its plan, within the context's deadline. A plan that is valid at one
+// point must be valid at the later ones. A point that comes with an optimal plan keeps it.
+//
+// Every solve starts from all the plans so far, so no point is worse than a tighter one. Time
+// that easy points leave over goes to those that ran out of it.
+func trace(ctx context.Context, points []Point, solveAt pointSolver, options solve.Options) error {
+	plan := func(point *Point, limit time.Duration) error {
+		options.TimeLimit = limit
+		found, err := solveAt(ctx, *point, options)
+		if err != nil {
+			return err
+		}
+		if point.Plan != nil {
+			found.Seconds += point.Plan.Seconds
+			inheritBound(found, point.Plan)
+		}
+		if point.Plan = found; found.Valid() {
+			options.Starts = append([]*placement.Plan{found}, options.Starts...)
+		}
+		return nil
+	}
+	late := 0
+	for i := range points {
+		if known := points[i].Plan; known != nil && known.Status == placement.Optimal {
+			continue
+		}
+		if err := plan(&points[i], timeShare(ctx, len(points)-i)); err != nil {
+			return err
+		}
+		if points[i].Plan.Stopped == placement.StopTime {
+			late++
+		}
+	}
+	for i := range points {
+		point, limit := &points[i], time.Duration(0)
+		if point.Plan.Stopped == placement.StopTime {
+			// A proof starts afresh, so it gets further only with more time than before.
+			if share := timeShare(ctx, max(late, 1)); share.Seconds() > point.Plan.Seconds {
+				limit = share
+			}
+			late--
+		}
+		if limit == 0 && i > 0 && better(points[i-1].Plan, point.Plan) {
+			limit = time.Nanosecond // enough to adopt the best start
+		}
+		if limit == 0 {
+			continue
+		}
+		if err := plan(point, limit); err != nil {
+			return err
+		}
+	}
+	for i := len(points) - 1; i > 0; i-- {
+		inheritBound(points[i-1].Plan, points[i].Plan)
+	}
+	return nil
+}
+
+// better reports whether a is valid and beats b in the order of the objectives.
+func better(a, b *placement.Plan) bool {
+	switch {
+	case !a.Valid() || !b.Valid():
+		return a.Valid()
+	case a.WithoutGPU != b.WithoutGPU:
+		return a.WithoutGPU < b.WithoutGPU
+	}
+	return a.InterNodeTraffic < b.InterNodeTraffic*(1-placement.Tolerance)
+}
+
+// inheritBound raises a plan's bound to that of a plan for the same problem or a looser one.
+func inheritBound(plan, looser *placement.Plan) {
+	if plan.Bound == nil || looser.Bound == nil || plan.WithoutGPU > looser.WithoutGPU || *looser.Bound <= *plan.Bound {
+		return
+	}
+	fewestMissed := plan.WithoutGPU == 0 || plan.Status == placement.Optimal || looser.Status == placement.Optimal
+	if solve.Certify(plan, *looser.Bound, fewestMissed) == nil && plan.Status == placement.Optimal {
+		plan.Stopped = placement.StopDone
+	}
+}
+
+// spread returns up to so many whole numbers, evenly spaced from first to last.
+func spread(first, last, most int) []int {
+	count := min(most, last-first+1)
+	values := []int{first}
+	for i := 1; i < count; i++ {
+		values = append(values, first+(last-first)*i/(count-1))
+	}
+	return values
+}

@@ -1,0 +1,127 @@
+package study
+
+import (
+	"context"
+	"slices"
+
+	"stormplace/formulate"
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// counted returns what counting alone has against a problem, or nothing.
+func counted(problem *placement.Problem) []string { return formulate.Compile(problem).Impossible() }
+
+// probing turns options into those that ask only whether a plan exists. The work ends the
+// question, so the answer is the same in every run.
+func probing(options solve.Options, work int) solve.Options {
+	options.Method, options.AnyPlan, options.Work = solve.ILP, true, work
+	options.TimeLimit, options.Starts, options.Progress = 0, nil, nil
+	return options
+}
+
+// withoutTraffic returns a problem with the same valid plans and next to no objective. It is
+// quicker to decide, because executors that only traffic tells apart become interchangeable.
+func withoutTraffic(problem *placement.Problem) (*placement.Problem, error) {
+	return problem.Edit(func(s *placement.Spec) {
+		for t := range s.Topologies {
+			topology := &s.Topologies[t]
+			topology.Traffic = nil
+			topology.Streams = slices.DeleteFunc(topology.Streams, func(stream placement.StreamSpec) bool { return !skewed(stream) })
+		}
+	})
+}
+
+// skewed reports whether maxSkew applies to a stream.
+func skewed(stream placement.StreamSpec) bool {
+	return stream.Grouping == placement.LocalOrShuffle && stream.Rate > 0
+}
+
+// probe looks for any plan of a problem. Its figures are not those of the problem.
+func probe(ctx context.Context, problem *placement.Problem, options solve.Options, work int) (*placement.Plan, error) {
+	bare, err := withoutTraffic(problem)
+	if err != nil {
+		return nil, err
+	}
+	return solve.Solve(ctx, bare, probing(options, work))
+}
+
+// ladder is the steps from 1 to last by which a problem is loosened: a plan for one step is a plan
+// for the later ones.
+type ladder struct {
+	last    int
+	refuted func(step int) bool             // by counting, which is quick
+	status  func(step int) placement.Status // by solving
+}
+
+// lowest returns the lowest step at which it finds a plan, or 0. All steps below floor are proven
+// to have none.
+func (l ladder) lowest() (step, floor int) {
+	if l.last < 1 || l.refuted(l.last) {
+		return 0, l.last + 1
+	}
+	// A step that passes comes after one that is refuted, or after none.
+	floor = gallop(0, l.last, func(step int) bool { return !l.refuted(step) })
+	hasPlan := func(step int) bool {
+		status := l.status(step)
+		if status == placement.Infeasible {
+			floor = max(floor, step+1)
+		}
+		return status == placement.Optimal || status == placement.Feasible
+	}
+	first := floor
+	if hasPlan(first) {
+		return first, floor
+	}
+	if first == l.last || !hasPlan(l.last) {
+		return 0, floor
+	}
+	return gallop(first, l.last, hasPlan), floor
+}
+
+// gallop finds a number that holds and follows one that fails, given one of each. It asks least
+// when the answer is near the one that fails.
+func gallop(fails, passes int, holds func(int) bool) int {
+	for stride := 1; passes-fails > 1; stride *= 2 {
+		stride = min(stride, (passes-fails)/2)
+		if next := fails + stride; holds(next) {
+			passes = next
+		} else {
+			fails = next
+		}
+	}
+	return passes
+}
+
+// tightest climbs a ladder of problems. It returns the lowest step with a plan and the floor, as
+// [ladder.lowest] does, and that plan. It takes a part of the time left.
+func tightest(ctx context.Context, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
+	plans := map[int]*placement.Plan{}
+	if share := timeShare(ctx, 2); share > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, share)
+		defer cancel()
+	}
+	problemAt := func(step int) (problem *placement.Problem) {
+		if err == nil {
+			problem, err = at(step)
+		}
+		return problem
+	}
+	step, floor = ladder{
+		last: last,
+		refuted: func(step int) bool {
+			problem := problemAt(step)
+			return err == nil && len(counted(problem)) > 0
+		},
+		status: func(step int) placement.Status {
+			if problem := problemAt(step); err == nil && ctx.Err() == nil {
+				if plans[step], err = probe(ctx, problem, options, work); err == nil {
+					return plans[step].Status
+				}
+			}
+			return placement.Unknown
+		},
+	}.lowest()
+	return step, floor, plans[step], err
+}

@@ -1,0 +1,56 @@
+package study
+
+import (
+	"cmp"
+	"context"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+const (
+	// sizeWork ends each question of whether a number of nodes is enough.
+	sizeWork = 1_500_000_000
+	// spareNodes is how far past the fewest nodes a curve goes at least, unless told where to end.
+	spareNodes = 3
+)
+
+// Size finds the fewest nodes of the entry Spec.Nodes[group] that hold everything beside the
+// other nodes, and traces the least traffic from there up to most nodes, at up to so many points.
+// With most 0, it goes to the problem's own count, or a little past the fewest.
+func Size(ctx context.Context, problem *placement.Problem, group, most, points int, options solve.Options) (Curve, error) {
+	ctx, cancel := withCurveTime(ctx, &options)
+	defer cancel()
+	today := max(problem.Spec.Nodes[group].Count, 1)
+	allowed := today + placement.MaxNodes - len(problem.Nodes)
+	plenty := min(cmp.Or(most, today+mostWorkers(problem)), allowed)
+	// Step 1 is no node at all.
+	at := func(step int) (*placement.Problem, error) { return problem.WithNodeCount(group, step-1) }
+	step, floor, start, err := tightest(ctx, plenty+1, at, options, sizeWork)
+	if err != nil {
+		return Curve{}, err
+	}
+	curve := Curve{Axis: Nodes, Floor: float64(floor - 1)}
+	counts := []int{min(cmp.Or(most, today), plenty)}
+	if fewest := step - 1; step > 0 {
+		options.Starts = append([]*placement.Plan{start}, options.Starts...)
+		counts = spread(fewest, min(cmp.Or(most, max(today, fewest+spareNodes)), allowed), points)
+	}
+	for _, count := range counts {
+		sized, err := problem.WithNodeCount(group, count)
+		if err != nil {
+			return Curve{}, err
+		}
+		curve.Points = append(curve.Points, Point{Limit: float64(count), Problem: sized})
+	}
+	return curve, trace(ctx, curve.Points, solvePoint, options)
+}
+
+// mostWorkers bounds the workers of any plan, and so the nodes that it can use.
+func mostWorkers(problem *placement.Problem) int {
+	workers := 0
+	for _, topology := range problem.Topologies {
+		workers += cmp.Or(topology.Workers, topology.Executors)
+	}
+	return workers
+}
