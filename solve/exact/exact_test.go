@@ -187,3 +187,41 @@ func TestCancelledClaimsNothing(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+// Counts beyond the reach of brute force on executors: two nodes, and every split of each component.
+func TestLargeCounts(t *testing.T) {
+	onBothSolvers(t, func(t *testing.T, solver lp.Solver) {
+		t.Helper()
+		for seed := range uint64(15) {
+			random := rand.New(rand.NewPCG(seed, 8))
+			counts := [3]int{1 + random.IntN(20), 1 + random.IntN(20), 1 + random.IntN(20)}
+			text := fmt.Sprintf("nodes: [{id: n, count: 2, slots: 1, capacity: {cpu: %d}}]\ntopologies:\n- id: t\n  components:\n",
+				(counts[0]+2*counts[1]+3*counts[2])*6/10+2)
+			for c, count := range counts {
+				text += fmt.Sprintf("  - {id: c%d, executors: %d, load: {cpu: %d}}\n", c, count, c+1)
+			}
+			text += "  streams:\n"
+			for range 4 {
+				text += fmt.Sprintf("  - {from: c%d, to: c%d, grouping: %s, rate: %d}\n",
+					random.IntN(3), random.IntN(3), []string{"fields", "shuffle", "all"}[random.IntN(3)], 1+random.IntN(99))
+			}
+			model, optimum := compile(t, text), math.Inf(1)
+			for split := range (counts[0] + 1) * (counts[1] + 1) * (counts[2] + 1) {
+				layout := make(formulate.Layout, 2)
+				for c, count := range counts {
+					for node, n := range []int{split % (count + 1), count - split%(count+1)} {
+						if n > 0 {
+							layout[node] = layout[node].With(formulate.Piece{Counts: []formulate.Count{{Class: c, N: n}}})
+							layout[node][0].Workers = 1
+						}
+					}
+					split /= count + 1
+				}
+				if model.Fits(layout) {
+					optimum = min(optimum, model.Cost(layout))
+				}
+			}
+			wantOptimum(t, seed, model, solver, optimum)
+		}
+	})
+}

@@ -36,10 +36,7 @@ func (g Grain) Below(cutoff float64) float64 {
 		return cutoff
 	}
 	margin := 1e-9*math.Abs(cutoff) + 1e-10*min(1, g.largest)
-	if margin == 0 {
-		return -1 // nothing costs anything
-	}
-	limit := cutoff - margin
+	limit := min(cutoff-margin, math.Nextafter(cutoff, math.Inf(-1)))
 	if g.step > margin {
 		multiple := g.offset + g.step*math.Floor((limit-g.offset)/g.step)
 		limit = min(limit, multiple+g.step/100+margin)

@@ -59,7 +59,8 @@ type Solver interface {
 	Name() string
 	// Relax starts an empty linear program.
 	Relax() Relaxation
-	// SolveInteger solves a mixed-integer program, and returns soon after the context ends.
+	// SolveInteger solves a mixed-integer program, and returns soon after the context ends. Only
+	// rows of whole weights up to about 1e6 are safe from every solver's tolerances.
 	SolveInteger(ctx context.Context, program *Program, options IntegerOptions) Solution
 }
 

@@ -12,8 +12,8 @@ const tolerance = 1e-6
 // Near reports whether two objectives agree to the solvers' accuracy.
 func Near(a, b float64) bool { return math.Abs(a-b) <= tolerance*(1+math.Abs(b)) }
 
-// Activity returns each row's sum; missing values count as 0.
-func Activity(program *lp.Program, values []float64) []float64 {
+// activityOf returns each row's sum; missing values count as 0.
+func activityOf(program *lp.Program, values []float64) []float64 {
 	activity := make([]float64, len(program.Rows))
 	for j, x := range values[:min(len(values), len(program.Columns))] {
 		for _, e := range program.Columns[j].Entries {
@@ -23,8 +23,8 @@ func Activity(program *lp.Program, values []float64) []float64 {
 	return activity
 }
 
-// CheckFeasible checks that a solution keeps all bounds and costs what it claims.
-func CheckFeasible(program *lp.Program, solution lp.Solution) error {
+// checkFeasible checks that a solution keeps all bounds and costs what it claims.
+func checkFeasible(program *lp.Program, solution lp.Solution) error {
 	if len(solution.Values) != len(program.Columns) {
 		return fmt.Errorf("%d values for %d columns", len(solution.Values), len(program.Columns))
 	}
@@ -36,7 +36,7 @@ func CheckFeasible(program *lp.Program, solution lp.Solution) error {
 		}
 		cost += c.Cost * x
 	}
-	for i, sum := range Activity(program, solution.Values) {
+	for i, sum := range activityOf(program, solution.Values) {
 		if row := program.Rows[i]; sum < row.Lower-tolerance || sum > row.Upper+tolerance {
 			return fmt.Errorf("row %d is %g, outside [%g, %g]", i, sum, row.Lower, row.Upper)
 		}
@@ -49,7 +49,7 @@ func CheckFeasible(program *lp.Program, solution lp.Solution) error {
 
 // CheckOptimal checks that a solution of the relaxation is feasible and that its duals prove it best.
 func CheckOptimal(program *lp.Program, solution lp.Solution) error {
-	if err := CheckFeasible(program, solution); err != nil {
+	if err := checkFeasible(program, solution); err != nil {
 		return err
 	}
 	least := func(weight, lower, upper float64) float64 {

@@ -11,7 +11,7 @@ import (
 // are drawn near the given values, which may be nil.
 func Edit(random *rand.Rand, program *lp.Program, values []float64, relaxations ...lp.Relaxation) {
 	rows, columns := len(program.Rows), len(program.Columns)
-	activity := Activity(program, values)
+	activity := activityOf(program, values)
 	var edit func(lp.Relaxation)
 	switch kind := random.IntN(7); {
 	case kind == 0 || columns < 3:

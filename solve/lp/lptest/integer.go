@@ -8,7 +8,7 @@ import (
 	"stormplace/solve/lp"
 )
 
-// tinyInteger returns a program of integer columns that is small enough for Enumerate. Some
+// tinyInteger returns a program of integer columns that is small enough for enumerate. Some
 // have a row of weights near multiples of largeUnit, in which a single unit decides.
 func tinyInteger(random *rand.Rand, largeUnit float64) *lp.Program {
 	program := Mixed(random, random.IntN(6), random.IntN(8))
@@ -26,9 +26,9 @@ func tinyInteger(random *rand.Rand, largeUnit float64) *lp.Program {
 	return program
 }
 
-// Enumerate returns the least cost of a program of bounded integer columns; infinite if it has no
+// enumerate returns the least cost of a program of bounded integer columns; infinite if it has no
 // solution.
-func Enumerate(program *lp.Program) float64 {
+func enumerate(program *lp.Program) float64 {
 	activity := make([]float64, len(program.Rows))
 	var from func(j int) float64
 	from = func(j int) float64 {
@@ -64,7 +64,7 @@ func CheckInteger(program *lp.Program, options lp.IntegerOptions, solution lp.So
 	}
 	same := func(a, b float64) bool { return math.Abs(a-b) <= 1e-7*math.Abs(b)+1e-10 }
 	if solution.Values != nil {
-		if err := CheckFeasible(program, solution); err != nil {
+		if err := checkFeasible(program, solution); err != nil {
 			return err
 		}
 		for j, x := range solution.Values {

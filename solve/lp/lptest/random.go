@@ -92,3 +92,20 @@ func Master(random *rand.Rand, rows, columns, window, maxCount int) *lp.Program 
 	}
 	return program
 }
+
+// Named returns a fixed program with each kind of row and bound that a file can hold.
+func Named() *lp.Program {
+	return &lp.Program{
+		Notes: []string{"A note."},
+		Rows: []lp.Row{
+			{Name: "most", Lower: math.Inf(-1), Upper: 4},
+			{Name: "least", Lower: -1.5, Upper: math.Inf(1)},
+			{Name: "empty"},
+		},
+		Columns: []lp.Column{
+			{Name: "x", Cost: 0.1, Upper: 3, Integer: true, Entries: []lp.Entry{{Row: 0, Weight: 1}, {Row: 1, Weight: -2}}},
+			{Name: "y", Lower: -1, Upper: math.Inf(1), Entries: []lp.Entry{{Row: 0, Weight: -1}}},
+			{Name: "unused", Upper: 1},
+		},
+	}
+}

@@ -15,7 +15,7 @@ func AgreeWithEnumeration(t *testing.T, solver lp.Solver, programs uint64, large
 	t.Helper()
 	for seed := range programs {
 		program := tinyInteger(rand.New(rand.NewPCG(seed, 3)), largeUnit)
-		optimum := Enumerate(program)
+		optimum := enumerate(program)
 		cases := []lp.IntegerOptions{{}, {NodeLimit: 1}}
 		if !math.IsInf(optimum, 1) {
 			cases = append(cases, lp.IntegerOptions{Cutoff: &optimum}, lp.IntegerOptions{Cutoff: new(optimum + 0.5 + math.Abs(optimum)/100)})

@@ -29,6 +29,9 @@ type breakpoint struct {
 // method, techniques for a fast and stable implementation" (2005).
 func (r *relaxation) dual(ctx context.Context, steps int, limit float64) outcome {
 	defer r.restoreCosts()
+	if r.iterations == 0 {
+		r.levelCosts()
+	}
 	r.makeDualFeasible()
 	objective, stalled := r.objective(), 0
 	for step := range steps {
@@ -65,6 +68,29 @@ func (r *relaxation) dual(ctx context.Context, steps int, limit float64) outcome
 		}
 	}
 	return exhausted
+}
+
+// levelCosts prepares a first solve by charging all columns alike for each unit of weight, until
+// none without an upper bound gains. Where rows are equations with positive weights, as in a master,
+// that changes the objective by a constant, so the dual method ends at the optimum.
+func (r *relaxation) levelCosts() {
+	size := func(j int32) (sum float64) {
+		for _, e := range r.entries[j] {
+			sum += math.Abs(e.value)
+		}
+		return sum
+	}
+	charge := 0.0
+	for _, j := range r.ofColumn {
+		if r.state[j] == atLower && r.reduced[j] < 0 && math.IsInf(r.upper[j], 1) && len(r.entries[j]) > 0 {
+			charge = max(charge, -r.reduced[j]/size(j))
+		}
+	}
+	for _, j := range r.ofColumn {
+		if r.state[j] == atLower && charge > 0 {
+			r.setReduced(j, r.reduced[j]+charge*size(j))
+		}
+	}
 }
 
 // makeDualFeasible flips each variable that gains to its other bound, or shifts its cost.
