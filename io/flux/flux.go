@@ -2,7 +2,6 @@
 package flux
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -148,8 +147,8 @@ func (r *reader) readFilter() {
 			return
 		}
 		loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-		// Unlike Java, the library does not continue a line across CRLF, or at the end of the file.
-		loaded, err := loader.LoadBytes(append(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), "\n\n"...))
+		// Unlike Java, the library refuses a last line that ends in a backslash.
+		loaded, err := loader.LoadBytes([]byte(text + "\n\n"))
 		if err != nil {
 			r.fail(r.Filter, err)
 			return
@@ -158,13 +157,14 @@ func (r *reader) readFilter() {
 	})
 }
 
-func readText(name string, content io.Reader) ([]byte, error) {
+// readText ends lines wherever Java does.
+func readText(name string, content io.Reader) (string, error) {
 	limited := &io.LimitedReader{R: content, N: maxFileBytes + 1}
 	text, err := document.ReadText(name, limited)
 	if limited.N == 0 {
-		return nil, errTooLarge
+		return "", errTooLarge
 	}
-	return text, err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
 func (r *reader) readStormConfig() (config storm.Config) {
@@ -243,7 +243,7 @@ func (r *reader) parseValue(name string, content io.Reader) value {
 		r.fail(name, err)
 		return value{}
 	}
-	filled, lines, err := r.fill(string(text))
+	filled, lines, err := r.fill(text)
 	if err != nil {
 		r.fail(name, err)
 		return value{}

@@ -105,6 +105,10 @@ spouts:
 			},
 			want: []string{"{id:y,", "{id:in,executors:12,"},
 		},
+		"old line ends": {
+			files: files{"job/t.flux": strings.ReplaceAll(line+"name: ${a}\nconfig:\n  topology.workers: ${b}\n", "\n", "\r"), "job.properties": "a=x\rb=2"},
+			want:  []string{"{id:x,workers:2,"},
+		},
 		"environment": {
 			files:   files{"job/t.flux": line + "config:\n  topology.workers: ${ENV-N}\n"},
 			options: Options{Env: env},
@@ -195,6 +199,7 @@ func TestFaultsNameTheCauseAndThePlace(t *testing.T) {
 		"add --env-filter":                                   {"job/t.flux": parallelism + "${ENV-N}"},
 		"Flux fills only the last placeholder":               {"job/t.flux": parallelism + "${n}${m}", "job.properties": "n=1\nm=2"},
 		"t.flux:6: spouts[0].parallelism: must be a whole":   {"job/t.flux": parallelism + "2.5"},
+		"parallelism: must be a whole number":                {"job/t.flux": parallelism + "${n}", "job.properties": "n="},
 		"from 1 to 500000":                                   {"job/t.flux": parallelism + "1e99"},
 		`t.flux:5: config["topology.workers"]: must be`:      {"job/t.flux": line + "config: {topology.workers: 0}"},
 		`childopts"]: the placeholder "${opts}"`:             {"job/t.flux": line + "config:\n  topology.worker.childopts: -Dpw=" + secret + " ${opts}"},

@@ -124,11 +124,10 @@ func (v value) flag() bool {
 
 // count reads a parallelism, which is 1 by default.
 func (v value) count() int {
-	text := v.text()
-	if text == "" {
+	if v.node == nil || v.holdsPlaceholder(v.file.reveal(v.node.Value)) {
 		return 1
 	}
-	number, ok := parseNumber(text)
+	number, ok := parseNumber(v.node.Value)
 	if !ok || number != math.Trunc(number) || number < 1 || number > placement.MaxExecutors {
 		v.fault("", "must be a whole number from 1 to %d", placement.MaxExecutors)
 		return 1

@@ -137,6 +137,7 @@ func TestIncompleteResponsesAreRefused(t *testing.T) {
 			ui.at("/topology/shop-1/component/price")["executorStats"] = ui.executors("price")[:1]
 		},
 		"show 7 of its 8 executors": func(ui mockUI) { delete(ui.at("/topology/shop-1/visualization"), "__acker") },
+		`"slotsTotal" is missing`:   func(ui mockUI) { ui.supervisors()[0]["slotsTotal"] = nil },
 		"it has no workers":         func(ui mockUI) { ui["/topology/shop-1/visualization"] = object{} },
 		"not a new range of tasks":  func(ui mockUI) { ui.executors("price")[0]["id"] = "[7-9]" },
 		"no live supervisor":        func(ui mockUI) { ui["/supervisor/summary"] = object{"supervisors": []object{}} },

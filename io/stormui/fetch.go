@@ -138,7 +138,7 @@ func (c *Client) get(ctx context.Context, path, query string, into any) error {
 		err = errors.New("the answer is not JSON; is this the Storm UI, or a login page?")
 	}
 	if err == nil {
-		err = json.Unmarshal(body, into)
+		err = decode(body, into)
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // without the address of a redirect, which may hold a token

@@ -68,7 +68,7 @@ func TestFailuresNameTheCauseAndNoSecret(t *testing.T) {
 		"/api/v1/supervisor/summary: HTTP 500": echo(500, "%s"),
 		"or a login page":                      echo(200, "<html>%s"),
 		"is not a Storm UI":                    echo(200, `{"hello": %q}`),
-		"is not a count or an amount":          echo(200, `{"supervisors": [{"totalCpu": %q}]}`),
+		`totalCpu" is not what the Storm UI`:   echo(200, `{"supervisors": [{"totalCpu": %q}]}`),
 		"too many redirects":                   http.RedirectHandler("/again", http.StatusFound),
 		`no topology "shpo"; did you mean`:     newMockUI(),
 	} {

@@ -1,6 +1,7 @@
 package stormui
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,8 +104,10 @@ func (l *loader) readFile(name string) error {
 		return err
 	}
 	path, response, err := recognize(text)
-	if err != nil {
-		return jsonFault(name, text, err)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return placement.Fault{File: name, Line: 1 + bytes.Count(text[:syntax.Offset], []byte("\n")), Message: "not valid JSON: " + err.Error()}
+	} else if err != nil {
+		return placement.Fault{File: name, Message: err.Error()}
 	}
 	if path == "" {
 		return nil
@@ -114,20 +117,6 @@ func (l *loader) readFile(name string) error {
 	}
 	l.responses[path], l.files[path] = response, name
 	return nil
-}
-
-func jsonFault(name string, text []byte, err error) placement.Fault {
-	fault, offset := placement.Fault{File: name, Message: err.Error()}, int64(-1)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		fault.Message, offset = "not valid JSON: "+err.Error(), syntax.Offset
-	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		fault.Message = fmt.Sprintf("%s is not what the Storm UI writes there", placement.Quote(mismatch.Field))
-		offset = mismatch.Offset
-	}
-	if offset >= 0 {
-		fault.Line = 1 + strings.Count(string(text[:min(offset, int64(len(text)))]), "\n")
-	}
-	return fault
 }
 
 // recognize decodes a response and names its request, or returns "" for any other JSON.
@@ -145,31 +134,31 @@ func recognize(text []byte) (path string, response any, err error) {
 	is := func(field, start string) bool { return strings.HasPrefix(string(fields[field]), start) }
 	switch {
 	case is("supervisors", "[") && !is("workers", "["): // one supervisor's page has both
-		summary, err := decode[supervisorSummary](text)
+		summary, err := decodeAs[supervisorSummary](text)
 		return supervisorsPath, summary, err
 	case is("topologies", "[") && !is("nodes", "["): // a problem file has both
-		summary, err := decode[topologySummary](text)
+		summary, err := decodeAs[topologySummary](text)
 		return topologiesPath, summary, err
 	case is("id", `"`) && is("configuration", "{"):
-		page, err := decode[topologyPage](text)
+		page, err := decodeAs[topologyPage](text)
 		return topologyPath(page.ID), page, err
 	case is("topologyId", `"`) && is("componentType", `"`):
-		page, err := decode[componentPage](text)
+		page, err := decodeAs[componentPage](text)
 		return componentPath(page.TopologyID, page.ID), page, err
 	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
-		if v, _ := decode[vertex](fields[field]); v.Link != "" {
+		if v, _ := decodeAs[vertex](fields[field]); v.Link != "" {
 			_, id, _ := strings.Cut(v.Link, "topology_id=")
 			id, _ = url.QueryUnescape(id) // a damaged link leaves the response missing, which is reported
-			graph, err := decode[visualization](text)
+			graph, err := decodeAs[visualization](text)
 			return visualizationPath(id), graph, err
 		}
 	}
 	return "", nil, nil
 }
 
-func decode[T any](text []byte) (response T, err error) {
-	err = json.Unmarshal(text, &response)
+func decodeAs[T any](text []byte) (response T, err error) {
+	err = decode(text, &response)
 	return response, err
 }
 

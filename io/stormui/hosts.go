@@ -1,6 +1,7 @@
 package stormui
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -126,6 +127,9 @@ func (s *supervisorSummary) hosts() (hosts []*host, byName map[string]*host, err
 }
 
 func (h *host) add(s supervisor) error {
+	if s.SlotsTotal == nil {
+		return errors.New(`"slotsTotal" is missing`)
+	}
 	total, err := parseGeneric(s.TotalGeneric)
 	if err != nil {
 		return err
@@ -138,7 +142,7 @@ func (h *host) add(s supervisor) error {
 		total[storm.CPU], total[storm.Memory] = float64(s.TotalCPU), float64(s.TotalMemory)
 		used[storm.CPU], used[storm.Memory] = float64(s.UsedCPU), float64(s.UsedMemory)
 	}
-	h.total.add(1, int(s.SlotsTotal), total)
+	h.total.add(1, int(*s.SlotsTotal), total)
 	h.bySupervisors.add(1, int(s.SlotsUsed), used)
 	h.supervisors++
 	h.blacklisted = h.blacklisted || s.Blacklisted

@@ -3,14 +3,17 @@
 package stormui
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 
 	"stormplace/io/storm"
+	"stormplace/placement"
 )
 
 // Snapshot holds the responses that describe a cluster. Its types declare only the fields that
@@ -37,18 +40,18 @@ type supervisorSummary struct {
 }
 
 type supervisor struct {
-	ID           string `json:"id"`
-	Host         string `json:"host"`
-	Version      string `json:"version,omitempty"`
-	Blacklisted  bool   `json:"blacklisted,omitempty"`
-	SlotsTotal   uint16 `json:"slotsTotal"`
-	SlotsUsed    uint16 `json:"slotsUsed"`
-	TotalCPU     number `json:"totalCpu"`
-	UsedCPU      number `json:"usedCpu"`
-	TotalMemory  number `json:"totalMem"`
-	UsedMemory   number `json:"usedMem"`
-	TotalGeneric string `json:"totalGenericResources,omitempty"`
-	UsedGeneric  string `json:"usedGenericResources,omitempty"`
+	ID           string  `json:"id"`
+	Host         string  `json:"host"`
+	Version      string  `json:"version,omitempty"`
+	Blacklisted  bool    `json:"blacklisted,omitempty"`
+	SlotsTotal   *uint16 `json:"slotsTotal"`
+	SlotsUsed    uint16  `json:"slotsUsed"`
+	TotalCPU     number  `json:"totalCpu"`
+	UsedCPU      number  `json:"usedCpu"`
+	TotalMemory  number  `json:"totalMem"`
+	UsedMemory   number  `json:"usedMem"`
+	TotalGeneric string  `json:"totalGenericResources,omitempty"`
+	UsedGeneric  string  `json:"usedGenericResources,omitempty"`
 }
 
 // topologySummary is /topology/summary.
@@ -138,21 +141,21 @@ func (n *number) UnmarshalJSON(data []byte) error {
 			return err
 		}
 	}
-	value, err := parseNumber(text)
+	value, ok := parseNumber(text)
+	if !ok {
+		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[number]()} // the decoder adds the field
+	}
 	*n = number(value)
-	return err
+	return nil
 }
 
 // parseNumber reads a comma as the decimal mark: Storm's format, %.3f, never groups thousands.
-func parseNumber(text string) (float64, error) {
+func parseNumber(text string) (float64, bool) {
 	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	if math.IsNaN(value) { // an average of nothing
-		return 0, nil
+		return 0, true
 	}
-	if err != nil || value < 0 || math.IsInf(value, 0) {
-		return 0, errors.New("a figure is not a count or an amount")
-	}
-	return value, nil
+	return value, err == nil && value >= 0 && !math.IsInf(value, 0)
 }
 
 // parseGeneric reads generic resources, which Storm writes as "gpu.count=1.0 disk=20.0".
@@ -160,11 +163,20 @@ func parseGeneric(text string) (map[string]float64, error) {
 	amounts := map[string]float64{}
 	for entry := range strings.FieldsSeq(text) {
 		name, amount, _ := strings.Cut(entry, "=")
-		value, err := parseNumber(amount)
-		if err != nil {
-			return nil, fmt.Errorf("generic resource %.80q: %w", name, err)
+		value, ok := parseNumber(amount)
+		if !ok {
+			return nil, fmt.Errorf("the generic resource %.80q has no amount", name)
 		}
 		amounts[name] = value
 	}
 	return amounts, nil
+}
+
+// decode reads a response, and words a field of the wrong kind without repeating its value.
+func decode(text []byte, into any) error {
+	err := json.Unmarshal(text, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s is not what the Storm UI writes there", placement.Quote(cmp.Or(mismatch.Field, "the response")))
+	}
+	return err
 }
