@@ -100,7 +100,7 @@ func component(id string, spout bool, vertex value, topology storm.Config) storm
 	if set(storm.KeyOnHeap, "onHeapMemoryLoad") { // without it, Flux ignores the load off the heap
 		set(storm.KeyOffHeap, "offHeapMemoryLoad")
 	}
-	settings := settingsOf(topology.With(configOf(own)), own)
+	settings := settingsOf(topology.Inherited().With(configOf(own)), own)
 	return settings.Declare(id, spout, fields["parallelism"].count())
 }
 

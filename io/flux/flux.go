@@ -24,7 +24,8 @@ import (
 )
 
 const (
-	maxFileBytes = 8 << 20
+	// maxFileBytes also bounds a topology with its includes. Parsed YAML can take 200 times its size.
+	maxFileBytes = 2 << 20
 	maxIncludes  = 100 // in one file; each is read anew
 )
 
@@ -70,6 +71,7 @@ func Read(names []string, options Options) (*storm.Cluster, error) {
 		cluster.Topologies = append(cluster.Topologies, r.topology(d, defaults.With(own)))
 	}
 	if len(r.faults) > 0 {
+		slices.SortStableFunc(r.faults, func(a, b placement.Fault) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 		return nil, r.faults
 	}
 	if cluster.Scheduler == "" {
@@ -92,6 +94,7 @@ type reader struct {
 	filler
 	faults         placement.Faults
 	notes, remarks []string
+	bytes          int // parsed so far for the current topology
 }
 
 // add keeps one of equal faults, since a file may be included many times.
@@ -182,6 +185,7 @@ func (r *reader) readStormConfig() (config storm.Config) {
 // readTopology reads a file and its includes. As in Flux, the includes' own includes are ignored.
 func (r *reader) readTopology(name string) *definition {
 	before := len(r.faults)
+	r.bytes = 0
 	d := r.readFile(name)
 	if d == nil {
 		return nil
@@ -192,7 +196,7 @@ func (r *reader) readTopology(name string) *definition {
 	}
 	for _, item := range d.includes {
 		in := newInclude(item)
-		if in.file == "" {
+		if in.file == "" || r.bytes > maxFileBytes {
 			continue
 		}
 		if included := r.readInclude(in, name); included != nil {
@@ -244,6 +248,9 @@ func (r *reader) parseValue(name string, content io.Reader) value {
 		return value{}
 	}
 	filled, lines, err := r.fill(text)
+	if r.bytes += len(filled); r.bytes > maxFileBytes {
+		err = fmt.Errorf("with the files before it, %w", errTooLarge)
+	}
 	if err != nil {
 		r.fail(name, err)
 		return value{}

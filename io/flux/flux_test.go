@@ -219,7 +219,8 @@ func TestFaultsNameTheCauseAndThePlace(t *testing.T) {
 		"x.yaml:2: bolts: must be a list":                    {"job/t.flux": line + "includes: [{file: x.yaml}]", "x.yaml": "\nbolts: 3"},
 		`u.flux: job/t.flux also defines a topology named`:   {"job/t.flux": line, "u.flux": line},
 		"t.flux:7: config: must be a mapping":                {"job/t.flux": line + "components:\n  ${two}\nconfig: 1", "job.properties": `two=- a\n  - b`},
-		"passes the limit of 8 MiB":                          {"job/t.flux": strings.Repeat("# ${x}\n", 9), "job.properties": "x=" + strings.Repeat("x", 1<<20)},
+		"x: with the files before it":                        {"job/t.flux": line + "includes: [{file: x}, {file: x}]", "x": "name: t #" + strings.Repeat("x", 1<<20)},
+		"passes the limit of 2 MiB":                          {"job/t.flux": strings.Repeat("# ${x}\n", 9), "job.properties": "x=" + strings.Repeat("x", 1<<20)},
 	} {
 		_, err := importFiles(t, content, Options{})
 		if err == nil || !strings.Contains(filepath.ToSlash(err.Error()), want) || strings.Contains(err.Error(), secret) {

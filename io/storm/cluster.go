@@ -3,7 +3,6 @@ package storm
 import (
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"stormplace/placement"
 )
@@ -85,12 +84,9 @@ type Stream struct {
 // IsSystem reports whether Storm itself added the component or stream with this id.
 func IsSystem(id string) bool { return strings.HasPrefix(id, "__") }
 
-// sortAsStorm puts components in the order in which Storm numbers their tasks: Java's order of
-// strings, which compares UTF-16 units.
-func sortAsStorm(components []placement.ComponentSpec) {
-	slices.SortFunc(components, func(a, b placement.ComponentSpec) int {
-		return slices.Compare(utf16.Encode([]rune(a.ID)), utf16.Encode([]rune(b.ID)))
-	})
+// sortByID makes a problem the same whatever the order of its source.
+func sortByID(components []placement.ComponentSpec) {
+	slices.SortFunc(components, func(a, b placement.ComponentSpec) int { return strings.Compare(a.ID, b.ID) })
 }
 
 func (t *Topology) componentsByID() map[string]*Component {

@@ -111,6 +111,15 @@ func (c Config) With(top Config) Config {
 	return merged
 }
 
+// Inherited returns the settings that a topology passes on to each of its components.
+func (c Config) Inherited() Config {
+	inherited := Config{}
+	for _, key := range []string{KeyTasks, keyMaxTasks, KeyCPU, KeyOnHeap, KeyOffHeap, keyGeneric} {
+		inherited[key] = c[key]
+	}
+	return inherited
+}
+
 // Scheduler returns the scheduler that the configuration names, or "" if it names none.
 func (c Config) Scheduler() Scheduler {
 	class, _ := c[keyScheduler].(string)

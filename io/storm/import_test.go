@@ -10,13 +10,13 @@ import (
 )
 
 // diamond returns the topology in → left, right → out, with this configuration in JSON.
-func diamond(t testing.TB, scheduler Scheduler, configuration string) *Cluster {
-	t.Helper()
+func diamond(tb testing.TB, scheduler Scheduler, configuration string) *Cluster {
+	tb.Helper()
 	var config Config
-	check(t, json.Unmarshal([]byte("{"+configuration+"}"), &config))
+	check(tb, json.Unmarshal([]byte("{"+configuration+"}"), &config))
 	s, wrong := config.Settings()
 	if len(wrong) > 0 {
-		t.Fatal(wrong[0])
+		tb.Fatal(wrong[0])
 	}
 	topology := Topology{
 		Name: "t", Settings: s,
@@ -33,10 +33,10 @@ func diamond(t testing.TB, scheduler Scheduler, configuration string) *Cluster {
 	return &Cluster{Scheduler: scheduler, Topologies: []Topology{topology}}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 

@@ -126,7 +126,7 @@ func (im *importer) mergeComponents(t int, patches []componentPatch, list placem
 			spec.Components = append(spec.Components, placement.ComponentSpec{ID: patch.ID})
 		}
 	}
-	sortAsStorm(spec.Components)
+	sortByID(spec.Components)
 	components := catalogOf(spec.Components, func(c placement.ComponentSpec) string { return c.ID })
 	for i, patch := range patches {
 		c, known := components.index[patch.ID]

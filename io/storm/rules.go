@@ -24,7 +24,7 @@ func (im *importer) topologySpec(t *Topology) placement.TopologySpec {
 			ID: c.ID, Executors: c.Executors, Load: im.load(t, c), MaxPerNode: s.maxPerNode[c.ID],
 		})
 	}
-	sortAsStorm(spec.Components)
+	sortByID(spec.Components)
 	spec.Apart = im.apart(t, spec.Components)
 	if !aware {
 		spec.Workers = s.Workers

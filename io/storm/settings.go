@@ -20,6 +20,9 @@ const (
 	defaultMaxHeap = 768
 )
 
+// maxGeneric bounds a topology's generic resources, which are repeated for each component.
+const maxGeneric = 32
+
 // unset marks a count that Storm derives when the configuration does not give it.
 const unset = -1
 
@@ -171,6 +174,10 @@ func (r *settingsReader) request(cpu, onHeap, offHeap string, base Request) Requ
 // addResourceMap reads generic resources. The map may also name CPU and memory, and then it wins.
 func (r *settingsReader) addResourceMap(request *Request) {
 	amounts := r.mapping(keyGeneric, r.config[keyGeneric])
+	if len(amounts) > maxGeneric {
+		r.fail(keyGeneric, "passes the limit of %d resources", maxGeneric)
+		return
+	}
 	request.Generic = map[string]float64{}
 	for _, name := range slices.Sorted(maps.Keys(amounts)) {
 		amount := r.number(keyGeneric, amounts[name], 0)

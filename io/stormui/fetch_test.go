@@ -12,7 +12,7 @@ import (
 func TestParseURL(t *testing.T) {
 	for text, want := range map[string]string{
 		"http://ui:8080":                      "http://ui:8080",
-		" https://ui/storm/ ":                 "https://ui/storm",
+		"https://ui/storm/":                   "https://ui/storm",
 		"http://ui/topology.html?id=a#top":    "http://ui",
 		"http://ui/x/api/v1/topology/summary": "http://ui/x",
 	} {

@@ -137,19 +137,19 @@ func (ui mockUI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func serve(t testing.TB, handler http.Handler) *Client {
-	t.Helper()
+func serve(tb testing.TB, handler http.Handler) *Client {
+	tb.Helper()
 	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
+	tb.Cleanup(server.Close)
 	address, err := ParseURL(server.URL)
-	check(t, err)
+	check(tb, err)
 	return &Client{URL: address, Timeout: time.Minute}
 }
 
-func (ui mockUI) fetch(t testing.TB) *Snapshot {
-	t.Helper()
-	snapshot, err := serve(t, ui).Fetch(t.Context(), []string{"shop"})
-	check(t, err)
+func (ui mockUI) fetch(tb testing.TB) *Snapshot {
+	tb.Helper()
+	snapshot, err := serve(tb, ui).Fetch(tb.Context(), []string{"shop"})
+	check(tb, err)
 	return snapshot
 }
 
@@ -162,10 +162,10 @@ func imported(t *testing.T, snapshot *Snapshot) (*storm.Cluster, *storm.Result) 
 	return cluster, result
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
