@@ -42,7 +42,15 @@ public final class InProcessTransport implements IContext {
 
     @Override
     public IConnection bind(String topologyId, int port, IConnectionCallback callback, Supplier<Object> greeting) {
-        return new Receiver(STORM.bind(topologyId, port, callback, greeting), senders(topologyId));
+        IConnectionCallback lossy = messages -> {
+            try {
+                callback.recv(messages);
+            } catch (NullPointerException notThisWorkersTask) {
+                // In a rebalance, a port's old and new worker get each other's tuples. Over a socket
+                // these are lost; here the failure would reach the sender and halt the JVM.
+            }
+        };
+        return new Receiver(STORM.bind(topologyId, port, lossy, greeting), senders(topologyId));
     }
 
     private static List<AtomicBoolean[]> senders(String topologyId) {
