@@ -61,7 +61,7 @@ public final class PlanScheduler implements IScheduler {
         }
         // Storm goes second, so that it takes no slot that the plan needs.
         for (TopologyDetails topology : topologies) {
-            // Storm also reshuffles a whole topology that has fewer workers than topology.workers.
+            // Storm reshuffles a running topology that has fewer workers than topology.workers.
             boolean mayGrow = !everPlanned.contains(topology.getId()) && cluster.needsScheduling(topology);
             if (mayGrow || !isPlaced(topology, cluster)) {
                 leaveToStorm(topology, cluster, plan.drained());
@@ -107,16 +107,13 @@ public final class PlanScheduler implements IScheduler {
                 }
             };
             drained.forEach(view::blacklistHost);
-            if (view.getAvailableSlots().isEmpty() && isPlaced(topology, view)) {
-                return;
-            }
             // The default scheduler restarts workers of uneven size, as planned ones may be.
-            // The even one only fills the gaps, which it can while it may add a worker.
-            if (everPlanned.contains(topology.getId())
-                    && view.getAssignedNumWorkers(topology) < topology.getNumWorkers()) {
+            // The even one only fills the gaps, but it can only do so in new workers.
+            boolean mayAddWorker = view.getAssignedNumWorkers(topology) < topology.getNumWorkers()
+                && !view.getAvailableSlots().isEmpty();
+            if (everPlanned.contains(topology.getId()) && mayAddWorker) {
                 EvenScheduler.scheduleTopologiesEvenly(view.getTopologies(), view);
-            }
-            if (!everPlanned.contains(topology.getId()) || !isPlaced(topology, view)) {
+            } else {
                 DefaultScheduler.defaultSchedule(view.getTopologies(), view);
             }
             cluster.updateFrom(view);

@@ -55,7 +55,7 @@ class LiveSchedulerTest {
         WordCount.awaitStatus(storm, Status.AWAITS_REBALANCE);
         assertEquals(storms, storm.workers(NAME));
 
-        storm.rebalance(NAME, Map.of());
+        storm.rebalance(NAME);
         WordCount.awaitPlan(storm, planFile);
         WordCount.awaitStatus(storm, Status.APPLIED);
     }
@@ -65,7 +65,7 @@ class LiveSchedulerTest {
         WordCount.awaitStatus(storm, "is not a plan");
         assertEquals(Plans.lines(planned), Plans.lines(storm.workers(NAME)));
 
-        storm.rebalance(NAME, Map.of());
+        storm.rebalance(NAME);
         eventually(() -> assertNotEquals(Plans.lines(planned), Plans.lines(storm.workers(NAME))));
         WordCount.awaitRunning(storm);
     }
@@ -73,7 +73,7 @@ class LiveSchedulerTest {
     private void aChangedParallelismMakesThePlanStale(List<Plan.Worker> planned) throws Exception {
         String drained = storm.workers(NAME).get(0).node();
         Plans.write(planFile, planned, drained);
-        storm.rebalance(NAME, Map.of("count", 5));
+        storm.rebalance(NAME, Map.of("count", 5), Map.of());
         WordCount.awaitStatus(storm, "stale: it does not place count/4");
         eventually(() -> assertFalse(Plans.hosts(storm.workers(NAME)).contains(drained)));
         WordCount.awaitRunning(storm);
@@ -81,7 +81,7 @@ class LiveSchedulerTest {
 
     private void aDeadHostsWorkersMove(List<Plan.Worker> planned) throws Exception {
         Plans.write(planFile, planned);
-        storm.rebalance(NAME, Map.of("count", 4));
+        storm.rebalance(NAME, Map.of("count", 4), Map.of());
         WordCount.awaitPlan(storm, planFile);
 
         String dead = planned.get(0).node();

@@ -18,15 +18,17 @@ class LiveStrategyTest {
         Stormplace.run("solve", WordCount.importProblem(folder), "-o", planFile);
         LoopbackStorm storm = new LoopbackStorm(folder, Map.of(
             DaemonConfig.STORM_SCHEDULER, ResourceAwareScheduler.class.getName(),
-            Config.TOPOLOGY_SCHEDULER_STRATEGY, PlanStrategy.class.getName(),
             Plan.PATH_SETTING, planFile.toString()), 2, 2, 1, 2);
         try {
             WordCount.submit(storm);
+            WordCount.awaitRunning(storm);
+
+            storm.rebalance(NAME, Map.of(), Map.of(Config.TOPOLOGY_SCHEDULER_STRATEGY, PlanStrategy.class.getName()));
             WordCount.awaitPlan(storm, planFile);
             WordCount.awaitStatus(storm, Status.APPLIED);
 
             Files.writeString(planFile, "{");
-            storm.rebalance(NAME, Map.of());
+            storm.rebalance(NAME);
             WordCount.awaitStatus(storm, "is not a plan");
             WordCount.awaitRunning(storm);
         } finally {

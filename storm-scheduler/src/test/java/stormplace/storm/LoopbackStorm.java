@@ -22,6 +22,7 @@ import org.apache.storm.generated.ExecutorSummary;
 import org.apache.storm.generated.RebalanceOptions;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.generated.TopologySummary;
+import org.apache.storm.shade.net.minidev.json.JSONValue;
 import org.apache.storm.shade.org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.storm.thrift.TException;
@@ -102,12 +103,18 @@ final class LoopbackStorm {
         cluster.submitTopology(name, conf, topology);
     }
 
-    void rebalance(String name, Map<String, Integer> executors) throws TException {
+    /** As {@code storm rebalance -w 0}, with the executor counts of -e and the settings of -t. */
+    void rebalance(String name, Map<String, Integer> executors, Map<String, Object> settings) throws TException {
         RebalanceOptions options = new RebalanceOptions();
         options.set_wait_secs(0);
         options.set_num_executors(executors);
+        options.set_topology_conf_overrides(JSONValue.toJSONString(settings));
         cluster.rebalance(name, options);
         eventually(() -> assertEquals("ACTIVE", cluster.getTopologySummaryByName(name).get_status()));
+    }
+
+    void rebalance(String name) throws TException {
+        rebalance(name, Map.of(), Map.of());
     }
 
     /** Kills every topology, and waits until Nimbus has all slots free. */
