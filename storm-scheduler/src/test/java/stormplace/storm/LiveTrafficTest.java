@@ -35,9 +35,11 @@ class LiveTrafficTest {
     private static final int HOSTS = 4;
     private static final int WORKERS = 4;
     private static final int TUPLES_PER_SENDER = 600;
+    /** Short queues turn over within seconds, so that saturation is soon steady. */
+    private static final int QUEUE_LENGTH = 512;
     /** Workers tell each other their queue lengths every 5 s, and shuffle adapts a step a second. */
     private static final long LIGHT_SETTLE_MILLIS = 15_000;
-    private static final long SATURATED_SETTLE_MILLIS = 25_000;
+    private static final long SATURATED_SETTLE_MILLIS = 35_000;
     private static final long SATURATED_WINDOW_MILLIS = 20_000;
 
     @TempDir
@@ -84,18 +86,18 @@ class LiveTrafficTest {
         }
     }
 
-    /** Tuples counted over some time: those that crossed hosts, and all by receiver. */
-    private record Counts(long crossed, Map<Integer, Long> received) {
+    /** Tuples counted over some time: those that crossed hosts, and all by receiver, with the time they took. */
+    private record Counts(long crossed, Map<Integer, Long> received, long busyNanos) {
         static Counts now(Meter meter) {
             Map<Integer, Long> received = new TreeMap<>();
             meter.received.forEach((task, count) -> received.put(task, count.get()));
-            return new Counts(meter.crossed.get(), received);
+            return new Counts(meter.crossed.get(), received, meter.busyNanos.get());
         }
 
         Counts since(Counts before) {
             Map<Integer, Long> added = new TreeMap<>(received);
             added.replaceAll((task, count) -> count - before.received.get(task));
-            return new Counts(crossed - before.crossed, added);
+            return new Counts(crossed - before.crossed, added, busyNanos - before.busyNanos);
         }
 
         LongSummaryStatistics perReceiver() {
@@ -125,9 +127,9 @@ class LiveTrafficTest {
             return Counts.now(meter).since(before);
         }
 
-        /** Senders emit as fast as back pressure lets them, to receivers that take 2 ms a tuple. */
+        /** Senders emit as fast as back pressure lets them, to receivers that take 10 ms a tuple. */
         Counts saturated() throws InterruptedException {
-            meter.boltPauseNanos = 2_000_000;
+            meter.boltPauseNanos = 10_000_000;
             meter.spoutPauseNanos = 0;
             meter.quota = Long.MAX_VALUE;
             Thread.sleep(SATURATED_SETTLE_MILLIS);
@@ -161,10 +163,9 @@ class LiveTrafficTest {
         }
         Meter meter = Meter.of(name);
         meter.quota = 0;
-        meter.spoutPauseNanos = 1_000_000;
-        // Short queues fill within seconds, so that saturation is soon steady.
+        meter.spoutPauseNanos = 2_000_000;
         storm.submit(name, Map.of(Config.TOPOLOGY_WORKERS, WORKERS, Config.TOPOLOGY_ACKER_EXECUTORS, 0,
-            Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, 2048), stream.topology());
+            Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, QUEUE_LENGTH), stream.topology());
         eventually(() -> assertEquals(stream.senders + stream.receivers, meter.places.size()));
         assertEquals(planned, storm.status(name).equals(Status.APPLIED), storm.status(name));
 
@@ -231,7 +232,7 @@ class LiveTrafficTest {
         Thread.sleep(LIGHT_SETTLE_MILLIS);
         Counts light = run.light();
         Counts saturated = run.saturated();
-        return String.format(Locale.ROOT, "%s %s | %s | %,d |", start, light.cells(), saturated.cells(),
-            saturated.perReceiver().getSum() * 1000 / SATURATED_WINDOW_MILLIS);
+        return String.format(Locale.ROOT, "%s %s | %s | %.0f%% |", start, light.cells(), saturated.cells(),
+            100 * saturated.busyNanos / (1e6 * SATURATED_WINDOW_MILLIS * stream.receivers));
     }
 }

@@ -57,6 +57,9 @@ final class LoopbackStorm {
         conf.put(Config.STORM_LOCAL_HOSTNAME, LOOPBACK);
         conf.put(Config.STORM_LOCAL_MODE_ZMQ, true); // makes workers load the transport named next
         conf.put(Config.STORM_MESSAGING_TRANSPORT, InProcessTransport.class.getName());
+        // Waiting executors sleep at once and do not spin, since dozens share a few cores.
+        conf.put(Config.TOPOLOGY_BOLT_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
+        conf.put(Config.TOPOLOGY_BACKPRESSURE_WAIT_PROGRESSIVE_LEVEL2_COUNT, 0);
         conf.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, 1);
         conf.put(DaemonConfig.NIMBUS_TASK_TIMEOUT_SECS, WORKER_TIMEOUT_SECONDS);
         conf.put(DaemonConfig.NIMBUS_TASK_LAUNCH_SECS, 2 * WORKER_TIMEOUT_SECONDS);

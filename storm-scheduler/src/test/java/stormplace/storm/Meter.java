@@ -36,6 +36,8 @@ final class Meter {
     final Map<Integer, AtomicLong> received = new ConcurrentHashMap<>();
     /** Tuples that a bolt received from another host. */
     final AtomicLong crossed = new AtomicLong();
+    /** The time that all bolts together have spent on tuples. */
+    final AtomicLong busyNanos = new AtomicLong();
     /** Spout tuples whose whole tree was processed. */
     final AtomicLong acked = new AtomicLong();
 
@@ -106,7 +108,9 @@ final class Meter {
 
         @Override
         public void execute(Tuple tuple, BasicOutputCollector collector) {
+            long start = System.nanoTime();
             LockSupport.parkNanos(meter.boltPauseNanos);
+            meter.busyNanos.addAndGet(System.nanoTime() - start);
             if (!host.equals(tuple.getStringByField("host"))) {
                 meter.crossed.incrementAndGet();
             }
