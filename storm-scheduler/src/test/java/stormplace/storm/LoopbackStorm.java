@@ -108,6 +108,7 @@ final class LoopbackStorm {
 
     /** As {@code storm rebalance -w 0}, with the executor counts of -e and the settings of -t. */
     void rebalance(String name, Map<String, Integer> executors, Map<String, Object> settings) throws TException {
+        awaitWorkers();
         RebalanceOptions options = new RebalanceOptions();
         options.set_wait_secs(0);
         options.set_num_executors(executors);
@@ -120,12 +121,22 @@ final class LoopbackStorm {
         rebalance(name, Map.of(), Map.of());
     }
 
-    /** Kills every topology, and waits until Nimbus has all slots free. */
+    /** Kills every topology, and waits until it is gone. */
     void clear() throws TException {
+        // A supervisor halts the JVM if a topology is killed while it still fetches its files.
+        awaitWorkers();
         for (TopologySummary topology : cluster.getTopologySummaries()) {
             cluster.killTopologyWithOpts(topology.get_name(), LocalCluster.KILL_NOW);
         }
         eventually(() -> assertEquals(List.of(), cluster.getClusterState().assignments(null)));
+        awaitWorkers();
+    }
+
+    /** Waits until as many workers run as Nimbus has assigned. */
+    private void awaitWorkers() {
+        eventually(() -> assertEquals(
+            cluster.getTopologySummaries().stream().mapToInt(TopologySummary::get_num_workers).sum(),
+            ProcessSimulator.getAllProcessHandles().size()));
     }
 
     /** The text that the UI shows as scheduler info. */
@@ -162,6 +173,7 @@ final class LoopbackStorm {
     }
 
     void stop() throws Exception {
+        awaitWorkers();
         cluster.close();
         zooKeeper.shutdown();
     }
