@@ -11,6 +11,7 @@ import (
 
 	"stormplace/formulate"
 	"stormplace/heuristic/search"
+	"stormplace/heuristic/split"
 	"stormplace/placement"
 )
 
@@ -45,6 +46,13 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 	if reasons := model.Impossible(); len(reasons) > 0 {
 		return problem.NoPlan(placement.Infeasible, reasons...), nil
 	}
+	splitting := ctx
+	if deadline, limited := ctx.Deadline(); limited {
+		// The search uses all the time it gets, so keep some for dividing nodes into workers.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(split.Duration(model), time.Until(deadline)/10)))
+		defer cancel()
+	}
 	starts := startLayouts(model, options.Starts)
 	fewestMissed := true
 	if model.PreferringGPUs() > 0 && !options.AnyPlan {
@@ -59,7 +67,7 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 	if err := traffic.run(ctx, starts); err != nil || traffic.best == nil {
 		return traffic.noPlan(problem), err
 	}
-	plan := problem.Plan(model.Expand(model.Pack(traffic.best)))
+	plan := problem.Plan(model.Expand(split.Workers(splitting, model, traffic.best)))
 	if !plan.Valid() {
 		return nil, errors.New("solve: internal error: the plan fails its check: " + strings.Join(plan.Violations, "; "))
 	}

@@ -1,0 +1,69 @@
+package split
+
+import (
+	"slices"
+
+	"stormplace/formulate"
+)
+
+// worker follows what one worker keeps and uses while items come and go.
+type worker struct {
+	*content
+	inGroup []int
+	used    []float64 // by worker row; the first counts executors
+}
+
+func (c *content) newWorker() worker {
+	return worker{c, make([]int, len(c.bonds)), make([]float64, len(c.limits))}
+}
+
+func (c *content) item(class int) int {
+	item, _ := slices.BinarySearchFunc(c.counts, class, func(count formulate.Count, class int) int { return count.Class - class })
+	return item
+}
+
+// add puts in n of an item, or takes them out, and returns the change in the traffic kept.
+func (w *worker) add(item, n int) float64 {
+	change := 0.0
+	for _, group := range w.groupsOf[item] {
+		before := float64(w.inGroup[group])
+		after := before + float64(n)
+		for _, b := range w.bonds[group] {
+			other := float64(w.inGroup[b.other])
+			switch {
+			case b.other == group:
+				change += b.own * (after*after - before*before)
+			case other == 0:
+			case b.theirs > 0:
+				change += min(b.own*after, b.theirs*other) - min(b.own*before, b.theirs*other)
+			default:
+				change += b.own * float64(n) * other
+			}
+		}
+		w.inGroup[group] += n
+	}
+	return change
+}
+
+// undo reverses add.
+func (w *worker) undo(item, n int) {
+	for _, group := range w.groupsOf[item] {
+		w.inGroup[group] -= n
+	}
+}
+
+// weigh counts n of an item against the worker rows.
+func (w *worker) weigh(item, n int) {
+	for r, weight := range w.weights[item] {
+		w.used[r] += weight * float64(n)
+	}
+}
+
+func (w *worker) mixesHold() bool {
+	for _, mix := range w.mixes {
+		if !mix.Holds(w.inGroup[mix.A], w.inGroup[mix.B]) {
+			return false
+		}
+	}
+	return true
+}
