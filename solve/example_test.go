@@ -55,9 +55,9 @@ func Example_baseline() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%s: %s, traffic %.0f on %d nodes\n", method, plan.Status, plan.InterNodeTraffic, problem.Usage(plan).NodesUsed)
+		fmt.Printf("%s: %s, traffic %.0f\n", method, plan.Status, plan.InterNodeTraffic)
 	}
 	// Output:
-	// even: feasible
-	// ilp: optimal
+	// even: feasible, traffic 8475
+	// ilp: optimal, traffic 5129
 }

@@ -53,6 +53,9 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if outputPath(c) != "" && verdictHidden(c, comparison.Lead()) {
+		errorPage().PlanVerdict(summary.OfPlan(problem, comparison.Lead()))
+	}
 	return outcome(comparison.Lead())
 }
 

@@ -61,24 +61,36 @@ func TestDocsCommandsRun(t *testing.T) {
 			t.Parallel()
 			scratch := readersFolder(t).path
 			prelude := fmt.Sprintf("go() { GOBIN=%q command go -C %q \"$@\"; }\n", t.TempDir(), root)
+			printed := ""
 			for i, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 				t.Run(fmt.Sprint("block", i+1), func(t *testing.T) {
-					runBlock(folder{t, scratch}, block[1], block[2], block[3], block[4], prelude)
+					if block[2] == "output" {
+						wantLineStarts(t, printed, block[4])
+					} else {
+						printed = runBlock(folder{t, scratch}, block[1], block[2], block[3], block[4], prelude)
+					}
 				})
 			}
 		})
 	}
 }
 
-func runBlock(f folder, language, mark, value, body, prelude string) {
+func wantLineStarts(t *testing.T, printed, shown string) {
+	t.Helper()
+	for line := range strings.SplitSeq(shown, "\n") {
+		wantText(t, "\n"+printed, "\n"+line)
+	}
+}
+
+func runBlock(f folder, language, mark, value, body, prelude string) (printed string) {
 	code := 0
 	switch mark {
 	case "":
 	case "no-test":
-		return
+		return ""
 	case "file":
 		f.write(value, body)
-		return
+		return ""
 	case "needs":
 		needTools(f.t, strings.Fields(value)...)
 	case "exit":
@@ -89,9 +101,10 @@ func runBlock(f folder, language, mark, value, body, prelude string) {
 	if slices.Contains([]string{"bash", "shell", "console"}, language) {
 		f.t.Fatalf("call the language sh, so that this runs:\n%s", body)
 	}
-	if language == "sh" {
-		f.shell(code, prelude+body)
+	if language != "sh" {
+		return ""
 	}
+	return f.shell(code, prelude+body).stdout
 }
 
 // A block whose first line has a typo would be passed over, and take the next one with it.
@@ -110,6 +123,15 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
+		}
+	}
+}
+
+func TestReadmeListsEveryPage(t *testing.T) {
+	texts := pages(t)
+	for path := range texts {
+		if name := filepath.Base(path); name != "README.md" && !strings.Contains(texts[filepath.Join(repository, "README.md")], "](docs/"+name+")") {
+			t.Errorf("the README does not link to docs/%s", name)
 		}
 	}
 }

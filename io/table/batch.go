@@ -72,7 +72,6 @@ func (p *Page) Tally(tally *summary.Tally) {
 		Figures("unproven, at most"), Figures("mean time"),
 	}, excesses)
 	if len(counts) > 0 {
-		p.raw("")
-		p.raw(p.paint(faint, "  Excess is of the proven rows: valid plans where the optimum is known and above 0."))
+		p.footnote("Excess is of the proven rows: valid plans where the optimum is known and above 0.")
 	}
 }

@@ -28,6 +28,9 @@ func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
 		Text("method"), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("excess"), Figures("at most"),
 		Figures("inter-worker"), Figures("nodes"), Figures("peak"), Figures("time"),
 	}, cells)
+	if lead.Valid() && slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Valid() && *row.WithoutGPU != lead.WithoutGPU }) {
+		p.footnote("GPUs count before traffic, so a plan that leaves more executors without one has no excess.")
+	}
 	for _, row := range rows {
 		if row.Method != lead.Method {
 			p.List(row.Method+" breaks rules", row.Violations, maxNotes)

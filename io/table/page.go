@@ -80,7 +80,7 @@ func (p *Page) List(heading string, items []string, limit int) {
 	for _, item := range first(items, limit) {
 		p.Line("  - %s", item)
 	}
-	p.More(len(items)-limit, "more")
+	p.More(len(items)-limit, "more lines") // not items: a line may itself stand for many
 }
 
 // More says how much was left out, if anything was.
@@ -88,6 +88,11 @@ func (p *Page) More(n int, what string) {
 	if n > 0 {
 		p.raw(p.paint(faint, fmt.Sprintf("  … and %s %s", Number(n), what)))
 	}
+}
+
+func (p *Page) footnote(text string) {
+	p.raw("")
+	p.raw(p.paint(faint, "  "+text))
 }
 
 // Column is a table column's title and alignment.

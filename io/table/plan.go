@@ -171,8 +171,7 @@ func (p *Page) nodes(plan summary.Plan) {
 // workers shows the placement itself, if it is small enough to take in.
 func (p *Page) workers(plan summary.Plan) {
 	if len(plan.Workers) > maxWorkers {
-		p.raw("")
-		p.Line("  For what each of the %s holds, use --format json or csv.", Count(len(plan.Workers), "worker"))
+		p.footnote("For what each of the " + Count(len(plan.Workers), "worker") + " holds, use --format json or csv.")
 		return
 	}
 	var rows [][]string
