@@ -1,11 +1,10 @@
 package formulate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
-
-	"stormplace/placement"
 )
 
 // maxReasons keeps the answer readable when a whole problem is off by a unit.
@@ -15,11 +14,15 @@ const maxReasons = 20
 // does not mean that a plan exists.
 func (m *Model) Impossible() []string {
 	var reasons []string
+	vague := "" // a reason that is given only for want of a better one
 	workers := make([]int, len(m.Topologies))
 	for t := range m.Topologies {
-		if reason := m.unplaceable(t); reason != "" {
-			reasons = append(reasons, reason)
-		} else if workers[t], reason = m.workersNeeded(t); reason != "" {
+		reason, namesCause := m.unplaceable(t)
+		if !namesCause {
+			vague = cmp.Or(vague, reason)
+			workers[t], reason = m.workersNeeded(t)
+		}
+		if reason != "" {
 			reasons = append(reasons, reason)
 		}
 		if len(reasons) == maxReasons {
@@ -32,18 +35,23 @@ func (m *Model) Impossible() []string {
 			reasons = append(reasons, fmt.Sprintf("needs %s %s, has %s", figure(needed), supply, figure(offered)))
 		}
 	}
+	if reasons == nil && vague != "" {
+		return []string{vague}
+	}
 	return reasons
 }
 
 // balance returns the least that all topologies take of a supply, with these numbers of workers,
-// and what all nodes offer.
+// and what the nodes that have a slot offer.
 func (m *Model) balance(supply int, workers []int) (needed, offered float64) {
 	for i := range m.Topologies {
 		t := &m.Topologies[i]
 		needed += t.WorkerUse[supply]*float64(workers[i]) + t.leastSum(func(class int) float64 { return t.Classes[class].Use[supply] })
 	}
 	for _, kind := range m.Kinds {
-		offered += kind.Limit[supply] * float64(len(kind.Nodes))
+		if kind.Limit[SlotSupply] > 0 {
+			offered += kind.Limit[supply] * float64(len(kind.Nodes))
+		}
 	}
 	return needed, offered
 }
@@ -114,13 +122,13 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 }
 
 // unplaceable says why the nodes cannot hold some component of a topology, even on its own.
-func (m *Model) unplaceable(topology int) string {
+func (m *Model) unplaceable(topology int) (reason string, namesCause bool) {
 	t, source := &m.Topologies[topology], &m.Problem.Topologies[topology]
 	for _, mix := range t.Mixes {
 		if mix.A == mix.B {
 			component := t.Demands[t.Classes[t.Groups[mix.A].Classes[0]].Demand].Component
 			return fmt.Sprintf("%s: %s feeds itself by localOrShuffle, which has a skew of 1, above maxSkew %s",
-				source.ID, source.Components[component].ID, figure(source.MaxSkew))
+				source.ID, source.Components[component].ID, figure(source.MaxSkew)), true
 		}
 	}
 	for _, demand := range t.Demands {
@@ -135,13 +143,36 @@ func (m *Model) unplaceable(topology int) string {
 		case seats >= demand.Count:
 		case seats == 0:
 			return fmt.Sprintf("%s: executor %s/%d fits nowhere: %s", source.ID, component.ID,
-				demand.Executors[0]-component.First, m.whyNowhere(topology, classes[len(classes)-1]))
-		case component.MaxPerNode != placement.NoCap:
+				demand.Executors[0]-component.First, m.whyNowhere(topology, classes[len(classes)-1])), true
+		case len(classes) == 1 && m.fragmented(topology, classes[0]) != "":
+			return fmt.Sprintf("%s: %s has %d executors of %s", source.ID, component.ID, demand.Count, m.fragmented(topology, classes[0])), true
+		case component.MaxPerNode < demand.Count:
 			return fmt.Sprintf("%s: %s has %d executors, and with maxPerNode %d the nodes hold %d",
-				source.ID, component.ID, demand.Count, component.MaxPerNode, seats)
+				source.ID, component.ID, demand.Count, component.MaxPerNode, seats), true
 		default:
 			return fmt.Sprintf("%s: %s has %d executors, and the nodes hold %d of them even with nothing else",
-				source.ID, component.ID, demand.Count, seats)
+				source.ID, component.ID, demand.Count, seats), false
+		}
+	}
+	return "", false
+}
+
+// fragmented describes a resource of which the nodes have enough for a class, but in pieces that
+// are too small. It returns "" if there is none.
+func (m *Model) fragmented(topology, class int) string {
+	t := &m.Topologies[topology]
+	c := &t.Classes[class]
+	for s := firstResourceSupply; s < len(m.Supplies); s++ {
+		count, seats, offered := t.Demands[c.Demand].Count, 0, 0.0
+		for k, kind := range m.Kinds {
+			if c.Allowed(k) && kind.Limit[SlotSupply] > 0 {
+				seats += min(count, Times(c.Use[s], kind.Limit[s], 0)) * len(kind.Nodes)
+				offered += kind.Limit[s] * float64(len(kind.Nodes))
+			}
+		}
+		if needed := c.Use[s] * float64(count); seats < count && needed <= offered {
+			return fmt.Sprintf("%s %s; the total fits, %s in %s, but fragmentation leaves room for only %d",
+				figure(c.Use[s]), m.Supplies[s], figure(needed), figure(offered), seats)
 		}
 	}
 	return ""
@@ -158,7 +189,7 @@ func (m *Model) whyNowhere(topology, class int) string {
 	for s, supply := range m.Supplies {
 		need, largest, omitted := t.Classes[class].Use[s]+t.WorkerUse[s], 0.0, false
 		for k, kind := range m.Kinds {
-			if len(kind.Nodes) > 0 && t.Classes[class].Allowed(k) {
+			if len(kind.Nodes) > 0 && kind.Limit[SlotSupply] > 0 && t.Classes[class].Allowed(k) {
 				largest, omitted = max(largest, kind.Limit[s]), omitted || kind.Limit[s] == 0
 			}
 		}

@@ -9,7 +9,8 @@ import (
 	"stormplace/placement"
 )
 
-// byBaseline checks what a baseline makes. Its plan may be invalid, and it proves nothing.
+// byBaseline checks what a baseline makes. Its plan may be invalid, and only counting
+// can prove that there is none.
 func byBaseline(ctx context.Context, problem *placement.Problem, options Options) (*placement.Plan, error) {
 	schedule := baseline.Greedy
 	switch options.Method {
@@ -20,7 +21,11 @@ func byBaseline(ctx context.Context, problem *placement.Problem, options Options
 			return baseline.GStorm(ctx, m, options.GPower)
 		}
 	}
-	assignment, err := schedule(ctx, formulate.Compile(problem))
+	model := formulate.Compile(problem)
+	if reasons := model.Impossible(); len(reasons) > 0 {
+		return problem.NoPlan(placement.Infeasible, reasons...), nil
+	}
+	assignment, err := schedule(ctx, model)
 	if err == nil {
 		return problem.Plan(assignment), nil
 	}

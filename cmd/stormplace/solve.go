@@ -12,7 +12,7 @@ import (
 	"stormplace/io/summary"
 	"stormplace/io/table"
 	"stormplace/placement"
-	"stormplace/solve"
+	"stormplace/solve/study"
 )
 
 func solveCommand() *cli.Command {
@@ -37,7 +37,7 @@ func runSolve(c *cli.Context) error {
 	}
 	options := solveOptions(c)
 	erase := watch(&options)
-	plan, err := solve.Solve(c.Context, problem, options)
+	plan, err := study.Solve(c.Context, problem, options)
 	erase()
 	if err != nil {
 		return err

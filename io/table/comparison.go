@@ -34,7 +34,9 @@ func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
 	for _, row := range rows {
 		if row.Method != lead.Method {
 			p.List(row.Method+" breaks rules", row.Violations, maxNotes)
-			p.List(row.Method+" has no plan", row.Reasons, maxNotes)
+			if !slices.Equal(row.Reasons, lead.Reasons) {
+				p.List(row.Method+" has no plan", row.Reasons, maxNotes)
+			}
 		}
 	}
 	if lead.Valid() {

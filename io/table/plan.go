@@ -44,7 +44,10 @@ func (p *Page) PlanVerdict(plan summary.Plan) {
 		}
 		p.Verdict(plan.Status, "%s", verdict)
 		p.facts(origin(plan.Plan)...)
-		p.List("Why", plan.Reasons, maxViolations)
+		why := plan.Why()
+		p.List("Why", why.Facts, maxViolations)
+		p.List("No plan keeps these rules together", why.Conflict, maxViolations)
+		p.List("Remedies, each checked by solving with it", why.Remedies, maxViolations)
 		return
 	}
 	p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))

@@ -83,6 +83,10 @@ func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Me
 		plans[slices.Index(methods, method)] = plan
 	}
 
+	if err := explainOnce(ctx, problem, options, deadline, plans); err != nil {
+		return Comparison{}, err
+	}
+
 	var best *placement.Plan
 	if at := slices.Index(methods, solve.ILP); at >= 0 {
 		best = plans[at]
@@ -92,6 +96,24 @@ func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Me
 		comparison.Results = append(comparison.Results, rate(plan, best))
 	}
 	return comparison, nil
+}
+
+// explainOnce gives one explanation to all the plans that are infeasible.
+func explainOnce(ctx context.Context, problem *placement.Problem, options solve.Options, deadline time.Time, plans []*placement.Plan) error {
+	infeasible := slices.DeleteFunc(slices.Clone(plans), func(plan *placement.Plan) bool { return plan.Status != placement.Infeasible })
+	if len(infeasible) == 0 {
+		return nil
+	}
+	if options.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
+	err := explain(ctx, problem, options, infeasible[0])
+	for _, plan := range infeasible {
+		plan.Reasons = infeasible[0].Reasons
+	}
+	return err
 }
 
 // rate holds a plan against the best. Traffic is the second objective, so it compares only

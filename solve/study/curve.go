@@ -46,16 +46,14 @@ func solvePoint(ctx context.Context, point Point, options solve.Options) (*place
 	return solve.Solve(ctx, point.Problem, options)
 }
 
-// curveTimeShare of the time limit is dealt out. The rest covers solves that end late.
-const curveTimeShare = 0.9
+// spareTimeDivisor sets aside a part of the time limit for solves that end late.
+const spareTimeDivisor = 10
 
 // withCurveTime turns the options' time limit into the context's deadline, which trace deals out.
 func withCurveTime(ctx context.Context, options *solve.Options) (context.Context, context.CancelFunc) {
 	limit := options.TimeLimit
-	if options.TimeLimit = 0; limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, time.Duration(curveTimeShare*float64(limit)))
+	options.TimeLimit = 0
+	return withTimeLimit(ctx, limit-limit/spareTimeDivisor)
 }
 
 // timeShare is one of so many equal parts of the time left, or 0 if there is no deadline.

@@ -97,11 +97,8 @@ func gallop(fails, passes int, holds func(int) bool) int {
 // [ladder.lowest] does, and that plan. It takes a part of the time left.
 func tightest(ctx context.Context, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
 	plans := map[int]*placement.Plan{}
-	if share := timeShare(ctx, 2); share > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, share)
-		defer cancel()
-	}
+	ctx, cancel := withTimeLimit(ctx, timeShare(ctx, 2))
+	defer cancel()
 	problemAt := func(step int) (problem *placement.Problem) {
 		if err == nil {
 			problem, err = at(step)

@@ -43,7 +43,10 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 		}
 		curve.Points = append(curve.Points, Point{Limit: float64(count), Problem: sized})
 	}
-	return curve, trace(ctx, curve.Points, solvePoint, options)
+	if err := trace(ctx, curve.Points, solvePoint, options); err != nil {
+		return Curve{}, err
+	}
+	return curve, explain(ctx, curve.Loosest().Problem, options, curve.Loosest().Plan)
 }
 
 // mostWorkers bounds the workers of any plan, and so the nodes that it can use.

@@ -1,0 +1,85 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// conflict returns a few rules that have no plan even when all others are dropped. A rule goes
+// only if what is left is proven infeasible, so the answer is true however early the search ends.
+func (e *explainer) conflict(ctx context.Context) []rule {
+	ctx, cancel := withTimeLimit(ctx, timeShare(ctx, 2))
+	defer cancel()
+	e.work = stageWork
+	topologies := e.culprits(ctx)
+	return needed(rulesOf(e.problem, topologies), func(spared, _ []rule) bool {
+		changes := []change{only(topologies)}
+		for _, r := range spared {
+			changes = append(changes, r.drop)
+		}
+		return !e.spent(ctx) && e.stillInfeasible(ctx, changes...)
+	})
+}
+
+// stillInfeasible asks for the kind of proof that the whole problem has. Where counting gives it,
+// no trial has to build a plan.
+func (e *explainer) stillInfeasible(ctx context.Context, changes ...change) bool {
+	if e.byCounting {
+		return e.refuted(ctx, changes...)
+	}
+	return e.try(ctx, changes...) == placement.Infeasible
+}
+
+// culprits returns one topology that has no plan even alone, if halving finds one, or else all.
+func (e *explainer) culprits(ctx context.Context) []int {
+	all := allTopologies(e.problem)
+	suspects := all
+	for len(suspects) > 1 {
+		halves := slices.Collect(slices.Chunk(suspects, (len(suspects)+1)/2))
+		at := slices.IndexFunc(halves, func(half []int) bool { return e.stillInfeasible(ctx, only(half)) })
+		if at < 0 {
+			return all
+		}
+		suspects = halves[at]
+	}
+	return suspects
+}
+
+func allTopologies(problem *placement.Problem) []int {
+	all := make([]int, len(problem.Topologies))
+	for t := range all {
+		all[t] = t
+	}
+	return all
+}
+
+func only(topologies []int) change { return func(d *draft) { d.only = topologies } }
+
+// fragmented reports whether a conflict is about fitting loads into bounds, and nothing else.
+func fragmented(conflict []rule) bool {
+	return slices.ContainsFunc(conflict, func(r rule) bool { return r.role == boundsLoad }) &&
+		!slices.ContainsFunc(conflict, func(r rule) bool { return r.role == separates })
+}
+
+// maxAlike rules of one field are spelled out.
+const maxAlike = 4
+
+func conflictLines(conflict []rule) []string {
+	all, shown := map[string]int{}, map[string]int{}
+	for _, r := range conflict {
+		all[r.field]++
+	}
+	var lines []string
+	for _, r := range slices.Backward(conflict) {
+		switch shown[r.field]++; {
+		case shown[r.field] == maxAlike && all[r.field] > maxAlike:
+			lines = append(lines, fmt.Sprintf("%s%s (and %d more rules on %s)", ConflictPrefix, r.text, all[r.field]-maxAlike, r.field))
+		case shown[r.field] <= maxAlike:
+			lines = append(lines, ConflictPrefix+r.text)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,189 @@
+package study
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// The reasons of an explained plan open with the facts. The later ones start with one of these.
+const (
+	ConflictPrefix = "conflict: " // one of the rules that no plan keeps together
+	RemedyPrefix   = "remedy: "   // a change with which a plan was found
+)
+
+// Solve is [solve.Solve], and within the same time limit it explains an infeasible problem: the
+// plan's reasons then name a few rules that conflict, and changes that give the problem a plan.
+func Solve(ctx context.Context, problem *placement.Problem, options solve.Options) (*placement.Plan, error) {
+	ctx, cancel := withTimeLimit(ctx, options.TimeLimit)
+	defer cancel()
+	plan, err := solve.Solve(ctx, problem, options)
+	if err != nil {
+		return nil, err
+	}
+	return plan, explain(ctx, problem, options, plan)
+}
+
+func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit)
+}
+
+// explain adds to the reasons of a plan that is infeasible, and leaves any other as it is.
+func explain(ctx context.Context, problem *placement.Problem, options solve.Options, plan *placement.Plan) error {
+	if plan.Status != placement.Infeasible {
+		return nil
+	}
+	started := time.Now()
+	e, err := newExplainer(problem, options)
+	if err != nil {
+		return err
+	}
+	conflict := e.conflict(ctx)
+	if !e.byCounting && fragmented(conflict) {
+		plan.Reasons = []string{"fragmentation: the totals fit, but no packing of whole executors does"}
+	}
+	plan.Reasons = append(plan.Reasons, conflictLines(conflict)...)
+	remedies := e.remedies(ctx, conflict)
+	for _, r := range remedies {
+		plan.Reasons = append(plan.Reasons, RemedyPrefix+r.String())
+	}
+	if ctx.Err() != nil {
+		plan.Reasons = append(plan.Reasons, "the explanation was cut short: with more time it may name fewer rules, and smaller remedies")
+	} else if len(remedies) == 0 {
+		plan.Reasons = append(plan.Reasons, "no remedy was found")
+	}
+	plan.Seconds += time.Since(started).Seconds()
+	return e.err
+}
+
+// Work is counted as in package solve, in about nanoseconds, so that explanations repeat.
+const (
+	stageWork = 1_200_000_000 // to narrow the conflict, to find single remedies, or to combine them
+	trialWork = 80_000_000    // the proof of one trial
+	countWork = 1_000         // to compile and count, for each executor and node
+	buildWork = 30_000        // to build a plan, likewise
+)
+
+// explainer tries changes to an infeasible problem. After an error, every trial is undecided.
+type explainer struct {
+	problem    *placement.Problem // without traffic
+	options    solve.Options
+	byCounting bool // counting alone shows that the problem has no plan
+	size       int  // executors and nodes
+	work       int  // left in this stage
+	err        error
+}
+
+func newExplainer(problem *placement.Problem, options solve.Options) (*explainer, error) {
+	bare, err := withoutTraffic(problem)
+	if err != nil {
+		return nil, err
+	}
+	e := &explainer{problem: bare, options: probing(options, trialWork), size: len(bare.Nodes)}
+	for _, topology := range bare.Topologies {
+		e.size += topology.Executors
+	}
+	e.byCounting = len(counted(bare)) > 0
+	return e, nil
+}
+
+// draft is a problem while it is being changed.
+type draft struct {
+	*placement.Spec
+	placement.Limits
+	added []placement.NodeSpec // join the nodes once all changes are made, so that none applies to them
+	only  []int                // if set, the other topologies are left out once all changes are made
+}
+
+// change alters a draft, as the function given to [placement.Problem.Edit] may.
+type change func(*draft)
+
+// changed returns the problem after some changes, or nil if they make it invalid.
+func (e *explainer) changed(changes []change) *placement.Problem {
+	d := draft{Limits: e.problem.Limits}
+	problem, err := e.problem.Unlimited().Edit(func(spec *placement.Spec) {
+		d.Spec = spec
+		for _, apply := range changes {
+			apply(&d)
+		}
+		spec.Nodes = append(spec.Nodes, d.added...)
+		if all := spec.Topologies; d.only != nil {
+			spec.Topologies = nil
+			for _, t := range d.only {
+				spec.Topologies = append(spec.Topologies, all[t])
+			}
+		}
+	})
+	if err == nil {
+		problem, _ = problem.Within(d.Limits)
+	}
+	return problem
+}
+
+// refuted reports whether counting shows that there is no plan after the changes.
+func (e *explainer) refuted(ctx context.Context, changes ...change) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	e.work -= countWork * e.size
+	problem := e.changed(changes)
+	return problem != nil && len(counted(problem)) > 0
+}
+
+// try solves the problem after the changes, as far as it takes to know whether it has a plan.
+func (e *explainer) try(ctx context.Context, changes ...change) placement.Status {
+	if e.refuted(ctx, changes...) {
+		return placement.Infeasible
+	}
+	if ctx.Err() != nil || e.err != nil {
+		return placement.Unknown
+	}
+	problem := e.changed(changes)
+	if problem == nil {
+		return placement.Unknown
+	}
+	var plan *placement.Plan
+	if plan, e.err = solve.Solve(ctx, problem, e.options); e.err != nil {
+		return placement.Unknown
+	}
+	switch e.work -= buildWork * e.size; plan.Status {
+	case placement.Unknown:
+		e.work -= 2 * trialWork // local search ran beside the proof
+	case placement.Infeasible:
+		e.work -= trialWork / 8
+	default:
+		return placement.Feasible
+	}
+	return plan.Status
+}
+
+// spent reports whether this stage must end.
+func (e *explainer) spent(ctx context.Context) bool { return e.work <= 0 || ctx.Err() != nil }
+
+// needed returns the items that cannot be spared, trying to spare the earlier ones first. It asks
+// whether whole runs can go, so a few needed ones among many take few questions.
+func needed[T any](items []T, canSpare func(spared, kept []T) bool) []T {
+	var spared, kept []T
+	var sift func(from, to int)
+	sift = func(from, to int) {
+		switch with := slices.Concat(spared, items[from:to]); {
+		case canSpare(with, slices.Concat(kept, items[to:])):
+			spared = with
+		case to-from == 1:
+			kept = append(kept, items[from])
+		default:
+			sift(from, (from+to)/2)
+			sift((from+to)/2, to)
+		}
+	}
+	if len(items) > 0 {
+		sift(0, len(items))
+	}
+	return kept
+}

@@ -1,0 +1,209 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"stormplace/placement"
+)
+
+// nodeRules lists what the nodes offer to some topologies.
+func nodeRules(problem *placement.Problem, topologies []int) []rule {
+	rules := gpuRule(problem, topologies)
+	for k := range problem.Resources {
+		if demand := demandOn(problem, topologies, k); demand.most > 0 && !math.IsInf(problem.Nodes[0].Capacity[k], 1) {
+			rules = append(rules, capacityRule(problem, topologies, k, demand))
+		}
+	}
+	return append(rules, slotRule(problem))
+}
+
+// offer describes one figure of every node, and returns the lowest and the sum.
+func offer(problem *placement.Problem, of func(*placement.Node) float64) (text string, lowest, sum float64) {
+	nodes := map[float64]int{}
+	for n := range problem.Nodes {
+		value := of(&problem.Nodes[n])
+		nodes[value]++
+		sum += value
+	}
+	values := slices.Sorted(maps.Keys(nodes))
+	var parts []string
+	for _, value := range slices.Backward(values) {
+		parts = append(parts, figure(value)+" on "+count(nodes[value], "node"))
+	}
+	return few(parts), values[0], sum
+}
+
+// raisingAll words the raising of one field of the nodes to a common floor.
+func raisingAll(problem *placement.Problem, field string) func(float64) string {
+	if entries := problem.Spec.Nodes; len(entries) == 1 {
+		return raising(entries[0].ID + "." + field)
+	}
+	return func(value float64) string { return raising(field)(value) + " on every node that has less" }
+}
+
+func slotRule(problem *placement.Problem) rule {
+	text, lowest, sum := offer(problem, func(n *placement.Node) float64 { return float64(n.Slots) })
+	plenty := min(mostWorkers(problem), placement.MaxSlots)
+	set := func(d *draft, slots float64) {
+		for g := range d.Nodes {
+			d.Nodes[g].Slots = max(d.Nodes[g].Slots, min(int(slots), placement.MaxSlots))
+		}
+	}
+	return rule{
+		field: "slots", role: shapesSpace, perNode: true,
+		text:  fmt.Sprintf("slots are %s (%s in all)", text, figure(sum)),
+		drop:  func(d *draft) { set(d, float64(plenty)) },
+		knobs: []knob{{values: wholeRungs(int(lowest), plenty), text: raisingAll(problem, "slots"), set: set}},
+	}
+}
+
+// demand is what executors take of one resource. Least and most differ where a GPU is preferred,
+// and most also counts what workers could take.
+type demand struct {
+	least, most float64
+	largest     float64 // of one executor
+	largestName string
+}
+
+func demandOn(problem *placement.Problem, topologies []int, resource int) (d demand) {
+	for _, t := range topologies {
+		topology := &problem.Topologies[t]
+		d.most += topology.WorkerLoad[resource] * float64(cmp.Or(topology.Workers, topology.Executors))
+		for _, c := range topology.Components {
+			for i := range c.Executors {
+				with, without := c.Load[resource].Of(i), c.LoadWithoutGPU[resource].Of(i)
+				d.least, d.most = d.least+min(with, without), d.most+max(with, without)
+				if min(with, without) > d.largest {
+					d.largest, d.largestName = min(with, without), placement.ExecutorName(c.ID, i)
+				}
+			}
+		}
+	}
+	return d
+}
+
+func (d demand) String() string {
+	if d.largest == 0 {
+		return "nothing"
+	}
+	return fmt.Sprintf("%s, and %s the most, %s", figure(d.least), d.largestName, figure(d.largest))
+}
+
+func capacityRule(problem *placement.Problem, topologies []int, resource int, need demand) rule {
+	name, share := problem.Resources[resource], cmp.Or(problem.Limits.MaxUtilization, 1)
+	text, lowest, sum := offer(problem.Unlimited(), func(n *placement.Node) float64 { return n.Capacity[resource] })
+	set := func(d *draft, bound float64) {
+		for g := range d.Nodes {
+			d.Nodes[g].Capacity = atLeast(d.Nodes[g].Capacity, name, bound)
+		}
+	}
+	everything := demandOn(problem, allTopologies(problem), resource).most
+	return rule{
+		field: "capacity", role: boundsLoad, perNode: true,
+		text:  fmt.Sprintf("capacity.%s is %s (%s in all); %s need %s", name, text, figure(sum), executorsOf(problem, topologies), need),
+		drop:  func(d *draft) { set(d, placement.MaxNumber) },
+		knobs: []knob{{values: rungs(lowest, everything/share, need.largest), text: raisingAll(problem, "capacity."+name), set: set}},
+	}
+}
+
+// atLeast returns a copy of some bounds, with one of them no lower than a value.
+func atLeast(bounds map[string]float64, name string, value float64) map[string]float64 {
+	raised := map[string]float64{}
+	maps.Copy(raised, bounds)
+	raised[name] = max(bounds[name], value)
+	return raised
+}
+
+func executorsOf(problem *placement.Problem, topologies []int) string {
+	if len(topologies) < len(problem.Topologies) {
+		return "the executors of " + problem.Topologies[topologies[0]].ID
+	}
+	return "the executors"
+}
+
+// gpuRule is the power of the devices, if an executor could use one.
+func gpuRule(problem *placement.Problem, topologies []int) []rule {
+	var needs []string
+	var waivers []knob
+	executors := 0
+	for t, topology := range problem.Topologies {
+		for c, component := range topology.Components {
+			if component.GPU == "" {
+				continue
+			}
+			if executors += component.Executors; !slices.Contains(topologies, t) {
+				continue
+			}
+			name := topology.ID + "." + component.ID
+			needs = append(needs, fmt.Sprintf("%s for %s of %s", component.GPU, count(component.Executors, "executor"), name))
+			if component.GPU == placement.GPURequired {
+				waivers = append(waivers, waiver("set "+name+".gpu to preferred", func(d *draft) {
+					d.Topologies[t].Components[c].GPU = placement.GPUPreferred
+				}))
+			}
+		}
+	}
+	if needs == nil {
+		return nil
+	}
+	text, _, sum := offer(problem, func(n *placement.Node) float64 { return float64(n.GPUPower()) })
+	power := knob{
+		values: wholeRungs(0, executors),
+		text:   func(power float64) string { return raising("power")(power) + " on every GPU that has less" },
+		set: func(d *draft, power float64) {
+			for g := range d.Nodes {
+				devices := slices.Clone(d.Nodes[g].GPUs)
+				for i := range devices {
+					devices[i].Power = max(devices[i].Power, int(power))
+				}
+				d.Nodes[g].GPUs = devices
+			}
+		},
+	}
+	return []rule{{
+		field: "gpus", role: separates, perNode: true, knobs: append(waivers, power),
+		text: fmt.Sprintf("GPU power is %s (%s in all); a gpu is %s", text, figure(sum), few(needs)),
+		drop: func(d *draft) {
+			for g := range d.Nodes {
+				d.Nodes[g].GPUs = []placement.GPU{{Power: executors}}
+			}
+		},
+	}}
+}
+
+// moreNodes has a knob for each entry of the nodes that is unlike those before it.
+func moreNodes(problem *placement.Problem) (knobs []knob) {
+	most := min(mostWorkers(problem), placement.MaxNodes-len(problem.Nodes))
+	// In a large cluster, telling single nodes apart takes many solves and is of little use.
+	unit := max(1, len(problem.Nodes)/100)
+	counts := wholeRungs(0, (most+unit-1)/unit)
+	for i := range counts {
+		counts[i] = min(counts[i]*float64(unit), float64(most))
+	}
+	seen := map[string]bool{}
+	for g, entry := range problem.Unlimited().Spec.Nodes {
+		shape := fmt.Sprintf("%d %v %v %q", entry.Slots, entry.Capacity, entry.GPUs, entry.Labels)
+		if entry.Count > 0 {
+			// As if the count were higher, so that lists which name the group admit the new nodes.
+			entry.Labels, shape = append(slices.Clip(entry.Labels), entry.ID), entry.ID
+		}
+		if seen[shape] || entry.Slots == 0 {
+			continue
+		}
+		seen[shape] = true
+		knobs = append(knobs, knob{
+			values: counts,
+			text:   func(n float64) string { return "add " + count(int(n), "node") + " like " + placement.Quote(entry.ID) },
+			set: func(d *draft, n float64) {
+				added := entry
+				added.ID, added.Count = fmt.Sprintf("added like nodes[%d]", g), int(n)
+				d.added = append(d.added, added)
+			},
+		})
+	}
+	return knobs
+}

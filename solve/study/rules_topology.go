@@ -1,0 +1,202 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"stormplace/placement"
+)
+
+// topologyRules lists the rules that one topology of a problem without limits sets.
+func topologyRules(problem *placement.Problem, t int) []rule {
+	r := ruleLister{problem: problem, t: t, Topology: &problem.Topologies[t], spec: &problem.Spec.Topologies[t]}
+	for c := range slices.Backward(r.Components) {
+		r.componentRules(c)
+	}
+	r.apartRules()
+	r.skewRules()
+	r.loadRules()
+	r.workerCountRules()
+	return r.rules
+}
+
+type ruleLister struct {
+	*placement.Topology
+	problem *placement.Problem
+	spec    *placement.TopologySpec
+	t       int
+	rules   []rule
+}
+
+func (l *ruleLister) in(d *draft) *placement.TopologySpec { return &d.Topologies[l.t] }
+
+func (l *ruleLister) onNodes() string { return " on " + count(len(l.problem.Nodes), "node") }
+
+func (l *ruleLister) componentRules(c int) {
+	component := &l.Components[c]
+	name, executors := l.ID+"."+component.ID, ", for "+count(component.Executors, "executor")
+	if component.MaxPerWorker < component.Executors {
+		r := capRule("maxPerWorker", name+".maxPerWorker", component.MaxPerWorker, component.Executors,
+			func(d *draft) *int { return &l.in(d).Components[c].MaxPerWorker })
+		r.text += executors
+		l.rules = append(l.rules, r)
+	}
+	if component.MaxPerNode < component.Executors {
+		r := capRule("maxPerNode", name+".maxPerNode", component.MaxPerNode, component.Executors,
+			func(d *draft) *int { return &l.in(d).Components[c].MaxPerNode })
+		r.text, r.perNode = r.text+executors+l.onNodes(), true
+		l.rules = append(l.rules, r)
+	}
+	if component.Nodes != nil {
+		drop := func(d *draft) { l.in(d).Components[c].Nodes = nil }
+		l.rules = append(l.rules, rule{
+			field: "nodes", role: separates, perNode: true, drop: drop, knobs: []knob{waiver("remove "+name+".nodes", drop)},
+			text: fmt.Sprintf("%s.nodes allows %d of %s (%s)%s", name, len(component.Nodes),
+				count(len(l.problem.Nodes), "node"), few(l.spec.Components[c].Nodes), executors),
+		})
+	}
+}
+
+func (l *ruleLister) apartRules() {
+	seen := map[[2]string]bool{}
+	for _, pair := range l.spec.Apart {
+		mirror := [2]string{pair[1], pair[0]}
+		if seen[pair] {
+			continue
+		}
+		seen[pair], seen[mirror] = true, true
+		drop := func(d *draft) {
+			l.in(d).Apart = slices.DeleteFunc(slices.Clone(l.in(d).Apart), func(p [2]string) bool { return p == pair || p == mirror })
+		}
+		text := fmt.Sprintf("%s.apart keeps %s and %s in different workers", l.ID, pair[0], pair[1])
+		if c, _ := l.ComponentIndex(pair[0]); pair == mirror {
+			text = fmt.Sprintf("%s.apart gives a worker to each of the %d executors of %s", l.ID, l.Components[c].Executors, pair[0])
+		}
+		l.rules = append(l.rules, rule{
+			field: "apart", role: separates, text: text, drop: drop,
+			knobs: []knob{waiver(fmt.Sprintf("remove [%s] from %s.apart", strings.Join(pair[:], ", "), l.ID), drop)},
+		})
+	}
+}
+
+// skewRules has one rule for each pair of components that maxSkew applies to.
+func (l *ruleLister) skewRules() {
+	name, value := l.ID+".maxSkew", figure(l.MaxSkew)
+	if l.spec.MaxSkew == nil {
+		value += " (the default)"
+	}
+	// No worker has more than all the senders, or less than one receiver.
+	higher := knob{values: rungs(l.MaxSkew, float64(l.Executors)), text: raising(name), set: func(d *draft, skew float64) { l.in(d).MaxSkew = &skew }}
+	seen := map[[2]int]bool{}
+	for i, stream := range l.spec.Streams {
+		ends := [2]int{l.Streams[i].From, l.Streams[i].To}
+		if !skewed(stream) || seen[ends] {
+			continue
+		}
+		seen[ends] = true
+		drop := func(d *draft) {
+			for j, other := range l.in(d).Streams {
+				if skewed(other) && other.From == stream.From && other.To == stream.To {
+					l.in(d).Streams[j].Grouping = placement.Shuffle
+				}
+			}
+		}
+		shuffle := waiver(fmt.Sprintf("use shuffle in place of localOrShuffle from %s.%s to %s", l.ID, stream.From, stream.To), drop)
+		shuffle.lastResort = false
+		l.rules = append(l.rules, rule{
+			field: "maxSkew", role: separates, drop: drop, knobs: []knob{shuffle, higher},
+			text: fmt.Sprintf("%s is %s, on the localOrShuffle stream from %s (%s) to %s (%d)", name, value,
+				stream.From, count(l.Components[ends[0]].Executors, "executor"), stream.To, l.Components[ends[1]].Executors),
+		})
+	}
+}
+
+func (l *ruleLister) loadRules() {
+	for k, resource := range l.problem.Resources {
+		if load := l.WorkerLoad[k]; load > 0 {
+			l.rules = append(l.rules, rule{
+				field: "workerLoad", role: shapesSpace,
+				text: fmt.Sprintf("%s.workerLoad.%s is %s for each worker", l.ID, resource, figure(load)),
+				drop: func(d *draft) {
+					without := atLeast(l.in(d).WorkerLoad, resource, 0)
+					delete(without, resource)
+					l.in(d).WorkerLoad = without
+				},
+			})
+		}
+		if bound := l.WorkerCapacity[k]; !math.IsInf(bound, 1) {
+			name, need := l.ID+".workerCapacity."+resource, demandOn(l.problem, []int{l.t}, k)
+			set := func(d *draft, bound float64) {
+				l.in(d).WorkerCapacity = atLeast(l.in(d).WorkerCapacity, resource, bound)
+			}
+			l.rules = append(l.rules, rule{
+				field: "workerCapacity", role: boundsLoad,
+				text:  fmt.Sprintf("%s is %s; the executors need %s", name, figure(bound), need),
+				drop:  func(d *draft) { set(d, placement.MaxNumber) },
+				knobs: []knob{{values: rungs(bound, need.most, need.largest), text: raising(name), set: set}},
+			})
+		}
+	}
+}
+
+func (l *ruleLister) workerCountRules() {
+	if l.MaxWorkersPerNode < l.Executors {
+		r := capRule("maxWorkersPerNode", l.ID+".maxWorkersPerNode", l.MaxWorkersPerNode, l.Executors,
+			func(d *draft) *int { return &l.in(d).MaxWorkersPerNode })
+		r.text, r.perNode = r.text+","+l.onNodes(), true
+		l.rules = append(l.rules, r)
+	}
+	if l.MaxExecutorsPerWorker < l.Executors {
+		l.rules = append(l.rules, l.executorCapRule())
+	}
+	if l.Workers > 0 {
+		l.rules = append(l.rules, rule{
+			field: "workers", role: shapesSpace, knobs: l.workerKnobs(),
+			text: fmt.Sprintf("%s.workers asks for exactly %s, for %s", l.ID, count(l.Workers, "worker"), count(l.Executors, "executor")),
+			drop: func(d *draft) {
+				// The cap that follows from the number of workers is a rule of its own.
+				l.setExecutorCap(d, max(l.in(d).MaxExecutorsPerWorker, l.MaxExecutorsPerWorker))
+				l.in(d).Workers = 0
+			},
+		})
+	}
+}
+
+func (l *ruleLister) setExecutorCap(d *draft, most int) {
+	l.in(d).MaxExecutorsPerWorker, l.in(d).Alpha = most, nil
+}
+
+func (l *ruleLister) executorCapRule() rule {
+	name := l.ID + ".maxExecutorsPerWorker"
+	higher := knob{
+		values: wholeRungs(l.MaxExecutorsPerWorker, l.Executors), text: raising(name),
+		set: func(d *draft, most float64) { l.setExecutorCap(d, int(most)) },
+	}
+	r := rule{
+		field: "maxExecutorsPerWorker", role: shapesSpace,
+		text: fmt.Sprintf("%s is %d, for %s", name, l.MaxExecutorsPerWorker, count(l.Executors, "executor")),
+		drop: func(d *draft) { l.setExecutorCap(d, l.Executors) },
+	}
+	if l.spec.MaxExecutorsPerWorker == 0 {
+		r.text += ", as follows from " + count(l.Workers, "worker")
+		r.knobs = l.workerKnobs()
+	}
+	if l.spec.Alpha != nil {
+		r.text += " and alpha " + figure(*l.spec.Alpha)
+		higher.text = func(most float64) string { return "set " + name + " to " + figure(most) + " in place of alpha" }
+	}
+	r.knobs = append(r.knobs, higher)
+	return r
+}
+
+func (l *ruleLister) workerKnobs() []knob {
+	name, set := l.ID+".workers", func(d *draft, workers float64) { l.in(d).Workers = int(workers) }
+	lower := slices.DeleteFunc(wholeRungs(0, l.Workers), func(workers float64) bool { return int(workers) >= l.Workers })
+	slices.Reverse(lower)
+	return []knob{
+		{values: lower, uneven: true, set: set, text: func(workers float64) string { return "lower " + name + " to " + figure(workers) }},
+		{values: wholeRungs(l.Workers, l.Executors), uneven: true, set: set, text: raising(name)},
+	}
+}
