@@ -51,11 +51,12 @@ func (g *generator) componentCount(executors int) int {
 
 func (g *generator) topology(index, executors int) placement.TopologySpec {
 	t := placement.TopologySpec{ID: fmt.Sprint("t", index), UniformShuffle: g.uniformShuffle}
+	usesGPUs := g.GPUs != NoGPUs && index%10 == 0
 	ackers := max(1, executors/pick(g.Rand, 4, 10, 20))
 	if g.perWorker > 0 {
 		t.Workers = max(1, (executors+g.perWorker/2)/g.perWorker)
 		ackers = t.Workers // Storm's default
-		if g.IntN(2) == 0 {
+		if g.IntN(2) == 0 || usesGPUs {
 			t.MaxExecutorsPerWorker = ceilDiv(executors, t.Workers) + 2
 		}
 	} else {
@@ -70,7 +71,7 @@ func (g *generator) topology(index, executors int) placement.TopologySpec {
 		t.Components = append(t.Components, placement.ComponentSpec{ID: fmt.Sprint("c", c), Executors: size, Load: g.load()})
 	}
 	handled := g.connect(&t)
-	if g.GPUs != NoGPUs && index%10 == 0 {
+	if usesGPUs {
 		g.wantGPUs(t.Components)
 	}
 	if ackers > 0 {

@@ -10,6 +10,7 @@ import (
 	"stormplace/io/problemfile"
 	"stormplace/io/storm"
 	"stormplace/io/table"
+	"stormplace/placement"
 )
 
 const formatYAML = "yaml"
@@ -42,14 +43,19 @@ func readOverlay(c *cli.Context) (*storm.Overlay, error) {
 	return readInput(c, c.String("overlay"), storm.ReadOverlay)
 }
 
-// writeImport writes the problem, and tells the user what it holds and what was assumed.
-func writeImport(c *cli.Context, cluster *storm.Cluster, result *storm.Result) error {
+// asProblemFile is the view of a problem as JSON or YAML, as the flags say.
+func asProblemFile(c *cli.Context, spec *placement.Spec) func(io.Writer) error {
 	write := problemfile.WriteJSON
 	if outputFormat(c) == formatYAML || !c.IsSet("format") && document.IsYAMLName(outputPath(c)) {
 		write = problemfile.WriteYAML
 	}
+	return func(w io.Writer) error { return write(w, spec) }
+}
+
+// writeImport writes the problem, and tells the user what it holds and what was assumed.
+func writeImport(c *cli.Context, cluster *storm.Cluster, result *storm.Result) error {
 	problem := result.Problem
-	if err := writeOutput(c, func(w io.Writer) error { return write(w, problem.Spec) }); err != nil {
+	if err := writeOutput(c, asProblemFile(c, problem.Spec)); err != nil {
 		return err
 	}
 	executors := 0

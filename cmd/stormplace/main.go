@@ -31,6 +31,7 @@ func commands() []*cli.Command {
 		batchCommand(),
 		importCommand(),
 		exampleCommand(),
+		generateCommand(),
 		schemaCommand(),
 		completionCommand(),
 		completeCommand(),

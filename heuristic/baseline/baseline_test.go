@@ -130,7 +130,7 @@ func TestGStormKeepsEveryRuleButCapacity(t *testing.T) {
 	}
 }
 
-// a-b and c-d each start a worker; b-c then finds that no move keeps more inside.
+// The pairs a-b and c-d each fill a worker; for b-c, no move then keeps more inside.
 func TestGreedyKeepsTheHeaviestPairsTogether(t *testing.T) {
 	p := read(t, `
 nodes: [{id: n, count: 2, slots: 1}]

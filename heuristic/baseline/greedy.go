@@ -56,7 +56,7 @@ func Greedy(ctx context.Context, m *formulate.Model) (placement.Assignment, erro
 			return m.Expand(placedWorkers(w)), nil
 		}
 		j := jobs[pieces[w.stuck].Topology]
-		if !j.grow() || len(pieces) >= slots {
+		if !j.grow() || len(pieces) >= slots || len(m.Impossible()) > 0 {
 			return nil, deadEnd("greedy found no node with room for a worker of topology %q", m.Problem.Topologies[j.topology].ID)
 		}
 		if err := j.fillWorkers(ctx); err != nil {
