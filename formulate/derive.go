@@ -48,9 +48,6 @@ func (m *Model) Remainder(partial Layout) *Model {
 	}
 	rest, _ := m.Restrict(partial, empty)
 	for t, lack := range m.Lacking(partial) {
-		if fixed := m.Topologies[t].Workers > 0; fixed && lack.Workers <= 0 {
-			clear(lack.Demands) // no worker is left to take them
-		}
 		rest.Topologies[t].ask(lack)
 	}
 	return rest
@@ -62,19 +59,6 @@ func (t *Topology) ask(wanted Total) {
 		t.Demands[d].Count = count
 	}
 	t.Workers = wanted.Workers
-}
-
-// Alone returns the model of one topology with all nodes to itself and no quotas. Its optimum
-// bounds that topology's share of this model's.
-func (m *Model) Alone(topology int) *Model {
-	alone := m.copyTopologies()
-	alone.Quotas = nil
-	for t, nothing := range m.holding(nil) {
-		if t != topology {
-			alone.Topologies[t].ask(nothing)
-		}
-	}
-	return alone
 }
 
 // MissedGPUs counts the executors of a layout that prefer a GPU and hold none.
@@ -110,10 +94,8 @@ func (m *Model) CountingMissedGPUs() *Model {
 	counting := m.copyTopologies()
 	for i := range counting.Topologies {
 		t := &counting.Topologies[i]
-		t.Links, t.Classes, t.Groups = nil, slices.Clone(t.Classes), slices.Clone(t.Groups)
-		for g := range t.Groups {
-			t.Groups[g].Sends, t.Groups[g].Gets = nil, nil
-		}
+		t.setLinks(nil)
+		t.Classes = slices.Clone(t.Classes)
 		for c := range t.Classes {
 			if t.Classes[c].MissesGPU {
 				t.Classes[c].Cost = 1

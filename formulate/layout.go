@@ -261,7 +261,8 @@ func (m *Model) WithinDemands(pattern Pattern) bool {
 	return true
 }
 
-// Take subtracts a pattern from what is lacking, if all of it is, and reports whether it did.
+// Take subtracts a pattern from what is lacking, and reports whether it did. It does not if that
+// leaves less than nothing, or a fixed number of workers that cannot seat the executors.
 func (m *Model) Take(lacking []Total, pattern Pattern) bool {
 	enough := true
 	subtract := func(sign int) {
@@ -278,7 +279,17 @@ func (m *Model) Take(lacking []Total, pattern Pattern) bool {
 			}
 		}
 	}
-	if subtract(1); !enough {
+	subtract(1)
+	for _, piece := range pattern {
+		if t, lack := &m.Topologies[piece.Topology], lacking[piece.Topology]; t.Workers > 0 {
+			executors := 0
+			for _, count := range lack.Demands {
+				executors += count
+			}
+			enough = enough && lack.Workers <= executors && t.WorkerRows[0].Workers(float64(executors)) <= lack.Workers
+		}
+	}
+	if !enough {
 		subtract(-1)
 	}
 	return enough

@@ -24,20 +24,18 @@ func (m *Model) MostCost() float64 {
 	return most
 }
 
-// Exposure is the traffic that one executor of a demand sends and gets, plus its class's cost.
-func (t *Topology) Exposure(demand int) float64 {
-	classes := t.Groups[t.Demands[demand].Group].Classes
-	class := &t.Classes[classes[len(classes)-1]]
-	exposure := class.Cost
-	for _, g := range class.Groups {
+// Flows returns the traffic that one executor of a demand sends, and gets.
+func (t *Topology) Flows(demand int) (sent, got float64) {
+	for _, g := range t.Classes[t.Groups[t.Demands[demand].Group].Classes[0]].Groups {
 		group := &t.Groups[g]
-		for _, links := range [][]int{group.Sends, group.Gets} {
-			for _, l := range links {
-				exposure += t.Links[l].Volume / float64(group.Size)
-			}
+		for _, l := range group.Sends {
+			sent += t.Links[l].Volume / float64(group.Size)
+		}
+		for _, l := range group.Gets {
+			got += t.Links[l].Volume / float64(group.Size)
 		}
 	}
-	return exposure
+	return sent, got
 }
 
 // Grain returns a whole number that divides the cost of every layout, or 0 if it knows of none.
@@ -138,8 +136,8 @@ func (t *Topology) crowdedOut(group int, use []float64, room float64) float64 {
 	return crossing
 }
 
-// CostShares divides a layout's cost among the executors, by topology and demand: each pays for
-// all that it sends, and the two ends of a link share what stays on their node.
+// CostShares divides a layout's cost among the executors, by topology and demand: the two ends of
+// a link bear equal shares of what crosses on it.
 func (m *Model) CostShares(layout Layout) [][]float64 {
 	shares := make([][]float64, len(m.Topologies))
 	for t := range shares {
@@ -153,12 +151,11 @@ func (m *Model) CostShares(layout Layout) [][]float64 {
 			for _, g := range class.Groups {
 				own := t.Count(g, piece.Counts)
 				for _, l := range t.Groups[g].Sends {
-					link := &t.Links[l]
-					cost += link.Leaving(1, 0) - link.Kept(own, t.Count(link.To, piece.Counts))/2/float64(own)
+					cost += t.Links[l].Leaving(own, t.Count(t.Links[l].To, piece.Counts)) / 2 / float64(own)
 				}
 				for _, l := range t.Groups[g].Gets {
 					link := &t.Links[l]
-					cost -= link.Kept(t.Count(link.From, piece.Counts), own) / 2 / float64(own)
+					cost += (link.Volume/link.Getters - link.Kept(t.Count(link.From, piece.Counts), own)/float64(own)) / 2
 				}
 			}
 			shares[piece.Topology][class.Demand] += cost * float64(count.N) / float64(t.Demands[class.Demand].Count)

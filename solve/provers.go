@@ -6,14 +6,27 @@ import (
 	"stormplace/solve/pattern"
 )
 
+const (
+	// fewNodes is the most nodes on which the compact model may beat the patterns.
+	fewNodes = 3
+	// patternsFirst is the work that the patterns get before the compact model is tried.
+	patternsFirst = 200_000_000
+)
+
 // proversFor picks the provers that suit a model.
 func proversFor(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, options Options) []prover {
+	if options.Model == Compact {
+		return []prover{newCompactProver(model, start, solver, 0)}
+	}
 	var provers []prover
 	if pattern.Suits(model) {
 		provers = append(provers, pattern.New(model, start, bound, solver, options.Threads, options.Seed))
 	}
-	if len(model.Topologies) > 1 && start != nil {
-		provers = append(provers, newApart(model, start, solver, options))
+	if parts := model.Parts(regionSize); len(parts) > 1 && start != nil {
+		provers = append(provers, newApart(model, parts, start, solver, options))
+	}
+	if options.Model != Patterns && len(model.KindOf) <= fewNodes {
+		provers = append(provers, newCompactProver(model, start, solver, patternsFirst))
 	}
 	return provers
 }

@@ -25,6 +25,7 @@ type prover interface {
 	Step(ctx context.Context)
 	Best() formulate.Layout
 	Bound() float64 // +Inf if no layout exists
+	Reach() float64 // the most that Bound can come to
 	Done() bool
 	Work() int
 	Close()
@@ -123,19 +124,24 @@ func (r *race) lap(ctx context.Context, work int) (done int) {
 	return max(done, work)
 }
 
-// nextProver returns the one that has had the least work, or nil if all are done.
+// nextProver shares the work by how much of the gap each prover could close; nil if all are done.
 func (r *race) nextProver() prover {
 	var next prover
+	least := math.Inf(1)
 	for _, p := range r.provers {
-		if !p.Done() && (next == nil || p.Work() < next.Work()) {
-			next = p
+		promise := 1.0
+		if r.best != nil {
+			promise = max(0.02, (p.Reach()-r.bound)/(r.cost-r.bound))
+		}
+		if turn := float64(p.Work()) / promise; !p.Done() && turn < least {
+			next, least = p, turn
 		}
 	}
 	return next
 }
 
 func (r *race) offer(layout formulate.Layout) {
-	if layout == nil || r.best != nil && &layout[0] == &r.best[0] {
+	if layout == nil || sameLayout(layout, r.best) {
 		return
 	}
 	// An equal layout replaces the best one too, so that local search drifts across plateaus.
@@ -149,6 +155,9 @@ func (r *race) offer(layout formulate.Layout) {
 		}
 	}
 }
+
+// sameLayout reports whether two layouts are one slice, which spares scoring it again.
+func sameLayout(a, b formulate.Layout) bool { return len(a) > 0 && len(b) > 0 && &a[0] == &b[0] }
 
 func (r *race) raise(bound float64) {
 	if bound > r.bound {

@@ -56,8 +56,8 @@ func (m *move) medianUphill() float64 {
 }
 
 // repair anneals on faults until none is left, and returns their number before and after.
-// Among moves that leave the faults as they are, it shuns costly ones.
-func (m *move) repair(ctx context.Context, work int) (before, after int) {
+// A median uphill move weighs as much as care faults.
+func (m *move) repair(ctx context.Context, work int, care float64) (before, after int) {
 	faults := make([]int, len(m.nodes))
 	for n := range m.nodes {
 		for t := range m.topologies {
@@ -68,6 +68,9 @@ func (m *move) repair(ctx context.Context, work int) (before, after int) {
 	}
 	before += m.quotaFaults()
 	after = before
+	if median := m.medianUphill(); median > 0 {
+		care /= median
+	}
 	for step := 0; after > 0 && m.work < work; step++ {
 		if step%pollEvery == 0 && ctx.Err() != nil {
 			break
@@ -84,8 +87,7 @@ func (m *move) repair(ctx context.Context, work int) (before, after int) {
 			affected += faults[to]
 		}
 		rise := m.faultsNow() - affected
-		if rise > 0 && float64(rise) > m.tolerated(repairHeat*(1-float64(m.work)/float64(work))) ||
-			rise == 0 && m.cost > 0 && m.below(4) > 0 {
+		if energy := float64(rise) + care*m.cost; energy > 0 && energy > m.tolerated(repairHeat*(1-float64(m.work)/float64(work))) {
 			m.undo()
 			continue
 		}

@@ -16,6 +16,7 @@ const (
 	maxBoard = 24
 	// workPerEntry is the least effort for each class on each node of a board.
 	workPerEntry = 12_000
+	firstCare    = 24
 	// maxPatience is how many times that effort doubles while boards fail to improve.
 	maxPatience = 7
 )
@@ -27,12 +28,14 @@ type Searcher struct {
 	random *rand.Rand
 	// patience grows while short anneals find nothing, and lengthens them.
 	patience float64
+	// care is how much a repair minds the objective. It halves with each pass that leaves faults.
+	care float64
 }
 
 // New returns a searcher whose choices follow from the seed.
 func New(model *formulate.Model, seed uint64) *Searcher {
 	source := rand.NewPCG(seed, 0)
-	return &Searcher{model: model, source: source, random: rand.New(source)}
+	return &Searcher{model: model, source: source, random: rand.New(source), care: firstCare}
 }
 
 // Improve returns a layout that fits and costs no more than the given one, which must fit.
@@ -79,6 +82,7 @@ func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, work int
 		if work <= 0 {
 			break
 		}
+		s.care /= 2
 		around, surplus := s.Neighbourhoods(layout), s.surplus(layout)
 		work -= 200 * len(layout)
 		for _, node := range s.suspects(layout) {
@@ -87,7 +91,7 @@ func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, work int
 			}
 			nodes := around.beside(node, size, size/2)
 			m := s.newMove(layout, nodes, surplus)
-			before, after := m.repair(ctx, m.work+min(work, m.entries()*workPerEntry*size/4))
+			before, after := m.repair(ctx, m.work+min(work, m.entries()*workPerEntry*size/4), s.care)
 			if work -= m.work; after <= before {
 				put(layout, nodes, m.patterns())
 				surplus = m.surplus

@@ -52,9 +52,10 @@ func (p *Prover) raiseBound(ctx context.Context) bool {
 func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
 	n := p.current
 	prices, thresholds := p.prices()
+	p.budget = max(p.budget, 2*p.pricingWork, p.totalWork()/16)
 	allowed := max(0.9*p.slack(), p.looseness*(p.objective-n.bound))
 	query := &pricing.Query{
-		Prices: prices, Thresholds: thresholds, Budget: p.budget,
+		Prices: prices, Thresholds: thresholds, Budget: p.budget, Hasty: n.depth > 0,
 		Tolerance: max(allowed/float64(len(p.model.KindOf))/1.5, worthwhile*p.unit),
 	}
 	before, boundBefore := p.pricer.Work(), n.bound
@@ -92,11 +93,12 @@ func (p *Prover) tryListing(ctx context.Context) bool {
 		return false
 	}
 	gap := p.cutoff() - n.priced.bound
-	if gap >= p.listGap {
+	// Where the gap spans much of a node's cost, the patterns are beyond counting.
+	if gap >= min(p.listGap, typicalCost*p.unit/3) {
 		return false
 	}
 	list := pricing.Query{
-		Prices: n.priced.prices, Ceilings: n.priced.ceilings, Budget: 10 * p.hardestWork,
+		Prices: n.priced.prices, Ceilings: n.priced.ceilings, Budget: 5 * p.hardestWork,
 		// A scan should cost less than the pricing that it replaces.
 		MaxListed: min(maxPool, p.pricingWork/scanWork),
 	}

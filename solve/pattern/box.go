@@ -16,26 +16,35 @@ const (
 	firstWidth = 2 * typicalCost
 	maxWidth   = 1e9 * typicalCost
 	// widening is how much a box grows each time that its dual lies on its edge.
-	widening = 2.5
+
 )
 
-// guessBox centres each demand's dual on what its executors cost in a layout. The more rows, the
-// slower the LP and the wilder its duals, so the narrower the box.
+var widening = envFloat("WIDE", 2)
+
+// guessBox centres each demand's dual on a part of what its executors cost in a layout. Duals that
+// are too low leave few patterns worth taking, so they give bounds cheaply. The more rows, the
+// slower the LP and the wilder its duals, so the lower and narrower the box.
 func (m *master) guessBox(layout formulate.Layout) {
-	narrowness := envFloat("BOX", 1) * math.Min(4, 30/float64(m.fixedRows))
+	if layout == nil {
+		return
+	}
+	narrowness := envFloat("BOX", 1) * math.Min(8, 0.15+math.Pow(30/float64(m.fixedRows), 2))
 	for t, shares := range m.model.CostShares(layout) {
-		topology, cost := &m.model.Topologies[t], 0.0
+		topology, cost := &m.model.Topologies[t], 0.05*typicalCost*m.unit
 		for d, share := range shares {
 			cost += share * float64(topology.Demands[d].Count)
 		}
-		mean := (max(0, cost)/m.unit + 0.05*typicalCost) / float64(max(1, topology.Executors()))
+		mean := cost / float64(max(1, topology.Executors()))
 		for d, share := range shares {
-			if r := m.demandRow[t][d]; r >= 0 && layout != nil {
-				m.rows[r].centre, m.rows[r].width = share/m.unit, narrowness*(mean+topology.Exposure(d)/m.unit/4)
+			if r := m.demandRow[t][d]; r >= 0 {
+				// A pattern's cost is all on the senders' side.
+				sent, got := topology.Flows(d)
+				m.rows[r].centre = ((sent-got)/2 + envFloat("LOW", 0.4)*share) / m.unit
+				m.rows[r].width = narrowness * (mean + share + (sent+got)/8) / 2 / m.unit
 			}
 		}
-		if r := m.workerRow[t]; r >= 0 && layout != nil {
-			m.rows[r].width = narrowness * mean * float64(topology.Executors()) / float64(topology.Workers)
+		if r := m.workerRow[t]; r >= 0 {
+			m.rows[r].width = narrowness * cost / float64(topology.Workers) / m.unit / 2
 		}
 	}
 	m.priceSlacks()

@@ -62,7 +62,8 @@ func (p *Prover) considerThresholds(u *usage, consider func(float64, int, ...pri
 	t := &p.model.Topologies[u.test.Topology]
 	exposure := p.unit * typicalCost / 8
 	if u.test.Group != pricing.Workers {
-		exposure = t.Exposure(t.Classes[t.Groups[u.test.Group].Classes[0]].Demand)
+		sent, got := t.Flows(t.Classes[t.Groups[u.test.Group].Classes[0]].Demand)
+		exposure = sent + got + p.unit
 	}
 	counts := slices.Compact(slices.Sorted(slices.Values(u.counts)))
 	below := 0

@@ -25,7 +25,7 @@ const (
 	// settled is the share of a node's gap that pricing may leave open before the node branches.
 	settled = 0.05
 	// diveShare is the most work that dives may take, as a share of all.
-	diveShare = 0.2
+	diveShare = 0.4
 )
 
 // Prover works towards the best layout of a model, a step at a time.
@@ -47,9 +47,10 @@ type Prover struct {
 	nodes       int
 	debug       bool
 
-	dive     *dive
-	dives    int
-	diveWork int
+	dive      *dive
+	dives     int
+	vainDives int // in a row
+	diveWork  int
 
 	budget                  int     // for exact pricing
 	looseness               float64 // the share of what pricing could still add to the bound that it may forgo
@@ -122,6 +123,9 @@ func (p *Prover) Bound() float64 {
 	return min(bound, p.bestCost)
 }
 
+// Reach is the most that the bound can come to.
+func (p *Prover) Reach() float64 { return p.bestCost }
+
 // Done reports whether further steps can change nothing.
 func (p *Prover) Done() bool { return p.current == nil && len(p.open) == 0 }
 
@@ -175,7 +179,12 @@ func (p *Prover) stepDive(ctx context.Context) {
 	if d := p.dive; !d.step(ctx, p.bestCost) {
 		layout := d.finish(ctx)
 		p.log(1, "dive %f -> %f", p.model.Cost(d.layout), p.model.Cost(layout))
-		p.Offer(layout)
+		before := p.bestCost
+		if p.Offer(layout); p.bestCost < before {
+			p.vainDives = 0
+		} else {
+			p.vainDives++
+		}
 		p.diveWork, p.dive = p.diveWork+d.totalWork(), nil
 	}
 }
@@ -201,7 +210,7 @@ func (p *Prover) advance(ctx context.Context) {
 			return
 		}
 	}
-	if open && !p.breaksRows() && float64(p.diveWork) <= diveShare*float64(p.Work()) && p.nodes >= p.dives*p.dives {
+	if open && !p.breaksRows() && p.dueForDive() {
 		p.dive = p.newDive()
 		p.dives++
 		return
@@ -228,6 +237,11 @@ func (p *Prover) advance(ctx context.Context) {
 		p.log(1, "branch depth %d open %d bound %.2f pool %d", n.depth, len(p.open), n.bound, len(n.pool))
 	}
 	p.branch(p.chooseSplit(ctx, splits), starts)
+}
+
+// dueForDive keeps dives to a share of the work, which shrinks while they find nothing better.
+func (p *Prover) dueForDive() bool {
+	return float64(p.diveWork) <= diveShare/float64(1+p.vainDives)*float64(p.Work())
 }
 
 // cut adds cuts while they raise the LP by a fair share of the node's gap.

@@ -15,6 +15,7 @@ type Query struct {
 	Thresholds []float64 // by kind
 	Tolerance  float64   // how far above the best value found a ceiling may stay
 	Budget     int       // work for each topology and kind
+	Hasty      bool      // give up the ceilings soon after a column is found
 
 	// Ceilings, which bound each kind's values, turn the search for the best patterns into a list
 	// of all that pass, up to MaxListed of them.
@@ -138,7 +139,7 @@ func (t *task) huntLeads(ctx context.Context, with *tools) int {
 		switch {
 		case t.overflowed():
 			h.budget = 0
-		case !t.listing() && found == 0 && len(t.columns) > 0:
+		case t.query.Hasty && found == 0 && len(t.columns) > 0:
 			h.budget = min(h.budget, 3*with.boxes.work+lingerWork)
 		}
 	}

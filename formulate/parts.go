@@ -1,0 +1,116 @@
+package formulate
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Part is some of one topology's links. No link is in two parts, so the least costs of the parts,
+// each with all nodes to itself, add up to a bound on the whole.
+type Part struct {
+	Topology int
+	Links    []Link
+	Whole    bool // it has all of the topology's links
+}
+
+// Parts divides the links by topology, and those of a topology with many demands further, into
+// regions of about size demands that heavy links hold together.
+func (m *Model) Parts(size int) []Part {
+	var parts []Part
+	for i := range m.Topologies {
+		if t := &m.Topologies[i]; len(t.Demands) <= 2*size || len(t.Links) == 0 {
+			parts = append(parts, Part{i, t.Links, true})
+		} else {
+			for _, links := range t.regions(size) {
+				parts = append(parts, Part{i, links, false})
+			}
+		}
+	}
+	return parts
+}
+
+// regions joins groups along the heaviest links first, as Kruskal's algorithm does, up to a size.
+// A link between two regions goes to its busier end, where it is likelier to lose out and cross.
+func (t *Topology) regions(size int) [][]Link {
+	leader, members, traffic := make([]int, len(t.Groups)), make([]int, len(t.Groups)), make([]float64, len(t.Groups))
+	for g, group := range t.Groups {
+		leader[g], members[g] = g, len(group.Classes)
+	}
+	find := func(g int) int {
+		for ; leader[g] != g; g = leader[g] {
+			leader[g] = leader[leader[g]]
+		}
+		return g
+	}
+	links := slices.SortedStableFunc(slices.Values(t.Links), func(a, b Link) int { return cmp.Compare(b.Volume, a.Volume) })
+	for _, link := range links {
+		traffic[link.From] += link.Volume
+		traffic[link.To] += link.Volume
+		if a, b := find(link.From), find(link.To); a != b && members[a]+members[b] <= size {
+			leader[b], members[a] = a, members[a]+members[b]
+		}
+	}
+	var regions [][]Link
+	regionOf := map[int]int{}
+	for _, link := range links {
+		owner := find(link.From)
+		if traffic[link.To] > traffic[link.From] {
+			owner = find(link.To)
+		}
+		if _, found := regionOf[owner]; !found {
+			regionOf[owner], regions = len(regions), append(regions, nil)
+		}
+		regions[regionOf[owner]] = append(regions[regionOf[owner]], link)
+	}
+	return regions
+}
+
+// Alone returns the model of a part with all nodes to itself and no quotas. Unless the part is
+// whole, it places only the ends of its links, in any number of workers and any mix.
+func (m *Model) Alone(part Part) *Model {
+	alone := m.copyTopologies()
+	alone.Quotas, alone.Home = nil, nil
+	for i, wanted := range m.holding(nil) {
+		t := &alone.Topologies[i]
+		switch {
+		case i != part.Topology:
+			t.ask(wanted)
+		case !part.Whole:
+			for _, link := range part.Links {
+				for _, class := range slices.Concat(t.Groups[link.From].Classes, t.Groups[link.To].Classes) {
+					d := t.Classes[class].Demand
+					wanted.Demands[d] = t.Demands[d].Count
+				}
+			}
+			t.ask(wanted)
+			t.setLinks(part.Links)
+			t.Mixes = nil
+		}
+	}
+	return alone
+}
+
+func (t *Topology) setLinks(links []Link) {
+	t.Links, t.Groups = links, slices.Clone(t.Groups)
+	for g := range t.Groups {
+		t.Groups[g].Sends, t.Groups[g].Gets = nil, nil
+	}
+	for l, link := range links {
+		t.Groups[link.From].Sends = append(t.Groups[link.From].Sends, l)
+		t.Groups[link.To].Gets = append(t.Groups[link.To].Gets, l)
+	}
+}
+
+// Project keeps of a layout what a model made by [Model.Alone] asks for.
+func (m *Model) Project(layout Layout, topology int) Layout {
+	t, projected := &m.Topologies[topology], make(Layout, len(layout))
+	for node, pattern := range layout {
+		if piece := pattern.Piece(topology); piece != nil {
+			counts := slices.DeleteFunc(slices.Clone(piece.Counts), func(c Count) bool { return t.Demands[t.Classes[c.Class].Demand].Count == 0 })
+			if len(counts) > 0 {
+				projected[node] = Pattern{{topology, min(piece.Workers, Executors(counts)), counts}}
+			}
+		}
+	}
+	return projected
+}
