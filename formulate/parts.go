@@ -1,7 +1,6 @@
 package formulate
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -27,42 +26,6 @@ func (m *Model) Parts(size int) []Part {
 		}
 	}
 	return parts
-}
-
-// regions joins groups along the heaviest links first, as Kruskal's algorithm does, up to a size.
-// A link between two regions goes to its busier end, where it is likelier to lose out and cross.
-func (t *Topology) regions(size int) [][]Link {
-	leader, members, traffic := make([]int, len(t.Groups)), make([]int, len(t.Groups)), make([]float64, len(t.Groups))
-	for g, group := range t.Groups {
-		leader[g], members[g] = g, len(group.Classes)
-	}
-	find := func(g int) int {
-		for ; leader[g] != g; g = leader[g] {
-			leader[g] = leader[leader[g]]
-		}
-		return g
-	}
-	links := slices.SortedStableFunc(slices.Values(t.Links), func(a, b Link) int { return cmp.Compare(b.Volume, a.Volume) })
-	for _, link := range links {
-		traffic[link.From] += link.Volume
-		traffic[link.To] += link.Volume
-		if a, b := find(link.From), find(link.To); a != b && members[a]+members[b] <= size {
-			leader[b], members[a] = a, members[a]+members[b]
-		}
-	}
-	var regions [][]Link
-	regionOf := map[int]int{}
-	for _, link := range links {
-		owner := find(link.From)
-		if traffic[link.To] > traffic[link.From] {
-			owner = find(link.To)
-		}
-		if _, found := regionOf[owner]; !found {
-			regionOf[owner], regions = len(regions), append(regions, nil)
-		}
-		regions[regionOf[owner]] = append(regions[regionOf[owner]], link)
-	}
-	return regions
 }
 
 // Alone returns the model of a part with all nodes to itself and no quotas. Unless the part is

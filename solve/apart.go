@@ -1,9 +1,12 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"stormplace/formulate"
 	"stormplace/heuristic/search"
@@ -12,7 +15,10 @@ import (
 )
 
 // regionSize is the most demands for which exact pricing of irregular traffic is still quick.
-var regionSize = int(pattern.EnvFloat("REGION", 64))
+const regionSize = 64
+
+// partsAtOnce does not follow the threads, so that they do not change the result.
+const partsAtOnce = 2
 
 // apart proves each part of a model as if it had the cluster to itself, and adds up their bounds.
 // Where the parts are whole topologies whose best layouts fit side by side, that is the optimum.
@@ -84,19 +90,24 @@ func (p *part) done() bool {
 	return p.model != nil && p.bound >= p.cost*(1-pattern.Precision) || p.prover != nil && p.prover.Done()
 }
 
-// Step works on the part with the most gap for the work that it has had.
+// Step works, side by side, on the parts with the most gap for the work that they have had.
 func (a *apart) Step(ctx context.Context) {
-	var next *part
-	most := 0.0
-	for _, p := range a.parts {
-		if promise := (p.cost - p.bound) / float64(p.work()+firstLap); !p.done() && promise >= most {
-			next, most = p, promise
-		}
+	open := slices.DeleteFunc(slices.Clone(a.parts), (*part).done)
+	promise := func(p *part) float64 { return (p.cost - p.bound) / float64(p.work()+firstLap) }
+	slices.SortStableFunc(open, func(x, y *part) int { return cmp.Compare(promise(y), promise(x)) })
+	work := min(firstLap+a.Work()/(8+len(a.parts)), longestLap/2)
+	var turns errgroup.Group
+	turns.SetLimit(a.options.Threads)
+	for _, p := range open[:min(len(open), partsAtOnce)] {
+		turns.Go(func() error {
+			for end := p.work() + work; p.work() < end && !p.done() && ctx.Err() == nil; {
+				a.advance(ctx, p)
+			}
+			return nil
+		})
 	}
-	if next != nil {
-		a.advance(ctx, next)
-	}
-	if next == nil || a.Work() >= a.nextMerge {
+	_ = turns.Wait()
+	if len(open) == 0 || a.Work() >= a.nextMerge {
 		a.merge(ctx)
 	}
 }

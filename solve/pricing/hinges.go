@@ -36,6 +36,7 @@ type hingeProgram struct {
 	response []float64 // [variable × n + position]: how a loose variable follows that constraint
 	pivotRow []float64
 	stops    []stop
+	suspects []int // hinges
 	work     int
 }
 
@@ -122,7 +123,7 @@ func (p *hingeProgram) start() {
 	n := len(p.gain)
 	p.z, p.tight, p.position = resized(p.z, n), resized(p.tight, n), resized(p.position, n)
 	p.response, p.pivotRow = resized(p.response, n*n), resized(p.pivotRow, n)
-	p.dual, p.loose = append(p.dual[:0], p.reduced...), p.loose[:0]
+	p.dual, p.loose, p.suspects = append(p.dual[:0], p.reduced...), p.loose[:0], p.suspects[:0]
 	for j, reduced := range p.reduced {
 		p.tight[j], p.position[j], p.z[j] = ^j, j, 0
 		if reduced > 0 {
@@ -142,8 +143,22 @@ func (p *hingeProgram) mostViolated() (constraint int, excess float64) {
 	if excess != 0 {
 		return constraint, excess
 	}
-	worst = 0
-	for i := range p.hinges {
+	// The hinges that were violated at the last full scan are the likeliest to be so still.
+	if constraint, excess = p.mostPromising(); excess == 0 {
+		p.suspects = resized(p.suspects, len(p.hinges))
+		for i := range p.suspects {
+			p.suspects[i] = i
+		}
+		return p.mostPromising()
+	}
+	return constraint, excess
+}
+
+// mostPromising finds the suspect whose dual could lower the bound most, and drops those that
+// are not violated.
+func (p *hingeProgram) mostPromising() (constraint int, excess float64) {
+	best, still := 0.0, p.suspects[:0]
+	for _, i := range p.suspects {
 		h := &p.hinges[i]
 		if h.tight {
 			continue
@@ -152,15 +167,18 @@ func (p *hingeProgram) mostViolated() (constraint int, excess float64) {
 		for _, e := range p.entries[h.from:h.to] {
 			over += e.weight * p.z[e.variable]
 		}
+		p.work += 2 + h.to - h.from
 		promise := -over * h.dual
 		if over > 0 {
 			promise = over * min(h.most-h.dual, 1e100)
 		}
-		if promise > worst && math.Abs(over) > violated*h.scale {
-			constraint, excess, worst = i, over, promise
+		if promise > 0 && math.Abs(over) > violated*h.scale {
+			if still = append(still, i); promise > best {
+				constraint, excess, best = i, over, promise
+			}
 		}
 	}
-	p.work += len(p.entries)
+	p.suspects = still
 	return constraint, excess
 }
 
