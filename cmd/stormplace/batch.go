@@ -114,9 +114,12 @@ func runWatched(c *cli.Context, runner batch.Runner, items []batch.Item, emit fu
 		if outcome.Resumed {
 			resumed.Add(1)
 		}
-		if outputPath(c) == "" && isTerminal(os.Stdout) {
+		if len(outcome.Notes) > 0 || outputPath(c) == "" && isTerminal(os.Stdout) {
 			erase()
 			defer func() { erase = liveLine(status) }()
+		}
+		for _, text := range outcome.Notes {
+			note("%s", text)
 		}
 		return emit(outcome)
 	})

@@ -26,7 +26,7 @@ func TestBatchRunsOnPastBadProblems(t *testing.T) {
 	f.write("in/1.json", pairs)
 	f.write("in/2.json", tooHeavy)
 	f.write("in/3.json", "{")
-	f.write("in/4.yaml", pairs)
+	f.write("in/4.yaml", strings.Replace(pairs, `"nodes": [`, `"nodes": [{"id": "bare", "slots": 1}, `, 1))
 	f.write("in/notes.txt", "no problem")
 	args := []string{"batch", "in", "absent.json", "--methods", "ilp", "--format", "json", "--jobs", "3"}
 	ending := f.stormplace(exitInfeasible, args...)
@@ -34,7 +34,7 @@ func TestBatchRunsOnPastBadProblems(t *testing.T) {
 	if got := outline(t, ending.stdout); got != want {
 		t.Errorf("got %s", got)
 	}
-	wantText(t, ending.stderr, "5 problems, of which 2 ended in an error")
+	wantText(t, ending.stderr, "5 problems, of which 2 ended in an error", "4.yaml: warning:")
 	if got := outline(t, f.stormplace(exitBadInput, append(args, "--shard", "1/2")...).stdout); got != "in/1.json ilp optimal; in/3.json  error; absent.json  error" {
 		t.Errorf("shard 1/2 has %s", got)
 	}

@@ -56,6 +56,15 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	f.holds("plan.json", "problem.json")
 }
 
+func TestOutputToAStreamAppends(t *testing.T) {
+	f := newFolder(t)
+	f.write("log", "old\n")
+	f.shell(0, "stormplace example wordcount -o /dev/stdout >>log; stormplace example video -o /dev/null")
+	if got := f.read("log"); got != "old\n"+f.read("problem.json") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestReadOnlyFolder(t *testing.T) {
 	f := folder{t, filepath.Join(binFolder, "read-only")} // where any user may look
 	if err := os.Mkdir(f.path, 0o555); err != nil {

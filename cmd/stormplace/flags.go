@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ func solveOptions(c *cli.Context) solve.Options {
 		Solver:  valueOf[solve.Solver](c, "solver"),
 		Model:   valueOf[solve.Model](c, "model"),
 		Gap:     valueOf[float64](c, "gap"),
-		Threads: valueOf[int](c, "threads"),
+		Threads: min(valueOf[int](c, "threads"), runtime.NumCPU()),
 		Seed:    valueOf[uint64](c, "seed"),
 		GPower:  valueOf[int](c, "gpower"),
 	}

@@ -21,7 +21,7 @@ var drafts sync.Map
 // replaced, so it is written in place.
 func Write(path string, fill func(io.Writer) error) error {
 	if isStream(path) {
-		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
+		stream, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return failure(path, err)
 		}
@@ -61,6 +61,10 @@ func DiscardDrafts() {
 }
 
 func isStream(path string) bool {
+	// These may lead to a file that the shell has opened, perhaps to append to it.
+	if path == "/dev/stdout" || path == "/dev/stderr" || filepath.Dir(path) == "/dev/fd" {
+		return true
+	}
 	info, err := os.Stat(path)
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }

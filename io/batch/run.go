@@ -19,6 +19,8 @@ type Outcome struct {
 	Rows    []summary.Row `json:"rows"`
 	Exit    int           `json:"exit"` // the code that solve would exit with
 	Resumed bool          `json:"resumed,omitempty"`
+	// Notes are the lines of its standard error, each led by the problem's path.
+	Notes []string `json:"-"`
 }
 
 // Failure is the outcome of a problem that has no comparison.
@@ -79,6 +81,9 @@ func (r Runner) run(ctx context.Context, item Item) Outcome {
 	err := r.supervise(ctx, process)
 	var outcome Outcome
 	if json.Unmarshal(stdout.Bytes(), &outcome) == nil {
+		for line := range strings.Lines(stderr.String()) {
+			outcome.Notes = append(outcome.Notes, item.Path+": "+strings.TrimSpace(line))
+		}
 		return outcome
 	}
 	if ctx.Err() != nil {
@@ -87,11 +92,9 @@ func (r Runner) run(ctx context.Context, item Item) Outcome {
 	if err == nil {
 		err = errors.New("ended with no answer")
 	}
-	if lastWords := strings.TrimSpace(stderr.String()); lastWords != "" {
-		cause, _, _ := strings.Cut(lastWords, "\n")
-		return Failure(item, 1, fmt.Sprintf("%v: %s", err, cause))
-	}
-	return Failure(item, 1, err.Error())
+	// Go puts an empty line between the cause of a crash and the stacks.
+	cause, _, _ := strings.Cut(stderr.String(), "\n\n")
+	return Failure(item, 1, strings.TrimSuffix(fmt.Sprintf("%v: %s", err, strings.TrimSpace(cause)), ": "))
 }
 
 // supervise runs a process to its end, or kills it.
