@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +19,7 @@ import (
 	"stormplace/io/atomicfile"
 	"stormplace/io/batch"
 	"stormplace/io/csvfile"
+	"stormplace/io/document"
 	"stormplace/io/summary"
 	"stormplace/io/table"
 	"stormplace/solve"
@@ -204,11 +204,9 @@ func rowWriter(c *cli.Context, w io.Writer, items []batch.Item, rivals []namedPa
 	case formatCSV:
 		return csvfile.RowWriter(w)
 	case formatJSON:
-		lines := json.NewEncoder(w)
-		lines.SetEscapeHTML(false)
 		return func(rows []summary.Row) (err error) {
 			for _, row := range rows {
-				err = cmp.Or(err, lines.Encode(row))
+				err = cmp.Or(err, document.WriteJSONLine(w, row))
 			}
 			return err
 		}

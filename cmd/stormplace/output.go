@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"stormplace/io/atomicfile"
+	"stormplace/io/document"
 	"stormplace/io/table"
 )
 
@@ -132,12 +132,7 @@ func errorPage() *table.Page { return table.NewPage(os.Stderr, wantsColor(os.Std
 
 // asJSON is the JSON view of a value.
 func asJSON(value any) func(io.Writer) error {
-	return func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	}
+	return func(w io.Writer) error { return document.WriteJSON(w, value) }
 }
 
 func isTerminal(file *os.File) bool {

@@ -59,12 +59,15 @@ func records(t *testing.T, text string) (rows []map[string]string) {
 func TestExitCodesFollowTheStatus(t *testing.T) {
 	f := newFolder(t)
 	f.write("heavy.json", tooHeavy)
+	// No total tells that three executors which must stay apart overfill two workers.
+	f.write("triangle.json", `{"nodes": [{"id": "n", "slots": 2}], "topologies": [{"id": "t", "apart": [["a", "b"], ["b", "c"], ["a", "c"]],
+	 "components": [{"id": "a", "executors": 1}, {"id": "b", "executors": 1}, {"id": "c", "executors": 1}]}]}`)
 	f.write("pairs.json", pairs)
 	f.write("apart.json", apartPlan)
 	wantText(t, f.stormplace(exitInfeasible, "solve", "heavy.json").stdout, "infeasible:", "cpu")
 	wantText(t, f.stormplace(exitInfeasible, "solve", "heavy.json", "--format", "csv").stderr, "infeasible:", "cpu")
 	wantText(t, f.stormplace(exitInfeasible, "compare", "heavy.json", "--methods", "even,ilp").stdout, "infeasible:")
-	wantText(t, f.stormplace(exitUnknown, "solve", "heavy.json", "--method", "greedy").stdout, "unknown:")
+	wantText(t, f.stormplace(exitUnknown, "solve", "triangle.json", "--method", "greedy").stdout, "unknown:")
 	wantText(t, f.stormplace(exitInvalid, "solve", "heavy.json", "--method", "even").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(exitInvalid, "evaluate", "heavy.json", "apart.json").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(0, "evaluate", "pairs.json", "apart.json").stdout, "feasible: inter-node traffic 100,")
@@ -101,12 +104,12 @@ func TestIDsStayText(t *testing.T) {
 	f.write("=\x1b.json", hostile.Replace(pairs))
 	f.write("heavy.json", hostile.Replace(tooHeavy))
 	f.write("bad.json", hostile.Replace(strings.Replace(pairs, `"slots"`, `"\u001b[2J"`, 1)))
-	for _, format := range []string{"table", "csv"} {
+	for _, format := range []string{"table", "csv", "json"} {
 		ending := f.shell(0, "for c in solve compare validate batch; do for p in *.json; do stormplace $c $p --format "+format+" || true; done; done")
 		if strings.ContainsAny(ending.stdout+ending.stderr, "\x1b\r\u009b\u202e") {
 			t.Errorf("a control character got through in %q", ending)
 		}
-		wantText(t, ending.stdout, `\x1b[2Jn-1`)
+		wantText(t, ending.stdout, "1b[2Jn-1")
 	}
 	row := records(t, f.stormplace(0, "solve", "=\x1b.json", "--format", "csv").stdout)[0]
 	if row["topology"] != "'=cmd()" || !strings.HasPrefix(row["executor"], "'@a") {

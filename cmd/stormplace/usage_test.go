@@ -32,7 +32,7 @@ func TestFlagsWorkAnywhere(t *testing.T) {
 
 func TestBadUsageExitsWith2AndNamesTheCause(t *testing.T) {
 	f := newFolder(t)
-	f.write("typo.json", strings.NewReplacer(`"to": "count"`, `"to": "cuont"`, `"slots": 2`, `"slots": -2`).Replace(f.read("problem.json")))
+	f.write("typo.json", strings.NewReplacer(`"to": "count"`, `"to": "cuont"`, `"slots": `, `"slots": -`).Replace(f.read("problem.json")))
 	for line, want := range map[string][]string{
 		"":                                           {"name a command"},
 		"slove problem.json":                         {`did you mean "solve"`},

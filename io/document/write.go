@@ -47,6 +47,15 @@ func WriteIndentedJSON(w io.Writer, value any) error {
 	return err
 }
 
+// WriteJSONLine writes a value on one line, as in a JSON Lines file.
+func WriteJSONLine(w io.Writer, value any) error {
+	text, err := marshal(value)
+	if err == nil {
+		_, err = w.Write(append(text, '\n'))
+	}
+	return err
+}
+
 // WriteYAML is WriteJSON for YAML. It writes nothing if the result would be too large to read back.
 func WriteYAML(w io.Writer, value any) error {
 	tooLarge := errors.New("the result " + yamlTooLarge + "; write it as JSON")
