@@ -68,7 +68,7 @@ func TestExitCodesFollowTheStatus(t *testing.T) {
 	wantText(t, f.stormplace(exitInfeasible, "solve", "heavy.json", "--format", "csv").stderr, "infeasible:", "cpu")
 	wantText(t, f.stormplace(exitInfeasible, "compare", "heavy.json", "--methods", "even,ilp").stdout, "infeasible:")
 	wantText(t, f.stormplace(exitUnknown, "solve", "triangle.json", "--method", "greedy").stdout, "unknown:")
-	wantText(t, f.stormplace(exitInvalid, "solve", "heavy.json", "--method", "even").stdout, "invalid:", "Broken rules")
+	wantText(t, f.stormplace(exitInvalid, "solve", "triangle.json", "--method", "even").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(exitInvalid, "evaluate", "heavy.json", "apart.json").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(0, "evaluate", "pairs.json", "apart.json").stdout, "feasible: inter-node traffic 100,")
 }
