@@ -1,6 +1,10 @@
 package generate
 
-import "stormplace/placement"
+import (
+	"slices"
+
+	"stormplace/placement"
+)
 
 // The node resources that problems use: cpu, and perhaps the recipe's second one.
 const (
@@ -42,7 +46,7 @@ func (g *generator) fillWorkers(topologies []placement.TopologySpec) []worker {
 	const mostCPU = machineCPU / 8
 	var all []worker
 	for ti, t := range topologies {
-		workers, e := make([]worker, max(1, t.Workers)), 0
+		workers, e := slices.Repeat([]worker{{}}, max(1, t.Workers)), 0
 		for _, c := range t.Components {
 			for i := range c.Executors {
 				n := need{load: [2]float64{max(c.Load["cpu"].Of(i), c.LoadWithoutGPU["cpu"].Each), c.Load[g.second].Each}}

@@ -126,7 +126,7 @@ func (w *walk) join(i, e, first int) bool {
 	defer func() { w.workers[i] = before }()
 	t := &w.p.Topologies[before.Topology]
 	need := t.Components[t.ComponentOf(e)].GPU
-	w.workers[i].Executors = append(before.Executors, e)
+	w.workers[i].Executors = append(w.workers[i].Executors, e)
 	if need != placement.GPURequired && !w.place(before.Topology, e+1, first, i) {
 		return false
 	}
