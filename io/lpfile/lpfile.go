@@ -72,10 +72,11 @@ func writeSum(out *bufio.Writer, program *lp.Program, name string, terms []term)
 		if width > lineWidth {
 			width, _ = out.WriteString("\n  ")
 		}
-		sign, written := '+', 0
+		sign := '+'
 		if t.weight < 0 {
 			sign = '-'
 		}
+		var written int
 		if size, name := math.Abs(t.weight), program.Columns[t.column].Name; size == 1 {
 			written, _ = fmt.Fprintf(out, " %c %s", sign, name)
 		} else {

@@ -110,8 +110,8 @@ func (d *domain) redo(changes []change) {
 
 // propagate narrows integer columns by the queued rows, and reports whether anything is left.
 func (d *domain) propagate() bool {
-	visits := 100 + 5*len(d.rows) // two rows can push wide ranges along by single steps
-	for k := 0; k < len(d.queue); k++ {
+	visits := 100 + 5*len(d.rows)       // two rows can push wide ranges along by single steps
+	for k := 0; k < len(d.queue); k++ { //nolint:intrange // the queue grows meanwhile
 		i := d.queue[k]
 		d.queued[i] = false
 		if row := d.source.Rows[i]; !d.empty && k < visits {

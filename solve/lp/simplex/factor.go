@@ -1,6 +1,9 @@
 package simplex
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// negligible values are rounding noise; dropping them keeps vectors sparse.
@@ -191,8 +194,7 @@ func (f *factor) factorize(columns [][]entry, candidates, basis []int32) {
 	}
 
 	a.upperByRow = emptied(a.upperByRow, len(basis))
-	for k := len(a.pivots) - 1; k >= 0; k-- {
-		p := a.pivots[k]
+	for _, p := range slices.Backward(a.pivots) {
 		for _, e := range a.above[p.column] {
 			f.upper.entries = append(f.upper.entries, e)
 			a.upperByRow[e.index] = append(a.upperByRow[e.index], entry{p.row, e.value})
