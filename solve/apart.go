@@ -170,8 +170,9 @@ func sumOf[T int | float64](parts []*part, of func(*part) T) (sum T) {
 	return sum
 }
 
+// Done is also true until there is a layout to start from.
 func (a *apart) Done() bool {
-	return a.merged == a.Reach() && !slices.ContainsFunc(a.parts, func(p *part) bool { return !p.done() })
+	return a.offered == nil || a.merged == a.Reach() && !slices.ContainsFunc(a.parts, func(p *part) bool { return !p.done() })
 }
 
 func (a *apart) Close() {

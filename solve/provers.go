@@ -32,7 +32,7 @@ func proversFor(model *formulate.Model, start formulate.Layout, bound float64, s
 		}
 		provers = append(provers, whole)
 	}
-	if len(parts) > 1 && start != nil {
+	if len(parts) > 1 {
 		provers = append(provers, newApart(model, parts, start, solver, options))
 	}
 	if options.Model != Patterns && len(model.KindOf) <= fewNodes {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"stormplace/formulate"
 	"stormplace/placement"
@@ -77,12 +76,14 @@ func (r *race) run(ctx context.Context, starts []formulate.Layout) error {
 		return err
 	}
 	r.provers = proversFor(r.model, r.best, r.bound, solver, r.options)
-	for lap := firstLap; !r.finished(ctx); {
+	for lap := firstLap; !r.finished(ctx) && r.nextProver() != nil; {
 		lap = min(max(lap*5/4, r.lap(ctx, lap)), longestLap)
 	}
 	for _, p := range r.provers {
 		p.Close()
 	}
+	r.provers = nil
+	r.searchAlone(ctx) // if they gave up
 	return nil
 }
 
@@ -186,8 +187,6 @@ func (r *race) finished(ctx context.Context) bool {
 		r.stopped = stopOf(ctx)
 	case r.options.Work > 0 && r.work >= r.options.Work:
 		r.stopped = placement.StopTime
-	case len(r.provers) > 0 && !slices.ContainsFunc(r.provers, func(p prover) bool { return !p.Done() }):
-		r.stopped = placement.StopDone
 	}
 	return r.stopped != ""
 }

@@ -15,11 +15,12 @@ const (
 	// firstWidth is the half-width of a box that nothing is known about, in the LP's unit.
 	firstWidth = 2 * typicalCost
 	maxWidth   = 1e9 * typicalCost
+	// firstCentre is the part of a layout's costs at which the first box lies.
+	firstCentre = 0.4
 	// widening is how much a box grows each time that its dual lies on its edge.
 
+	widening = 2
 )
-
-var widening = envFloat("WIDE", 2)
 
 // guessBox centres each demand's dual on a part of what its executors cost in a layout. Duals that
 // are too low leave few patterns worth taking, so they give bounds cheaply. The more rows, the
@@ -28,7 +29,7 @@ func (m *master) guessBox(layout formulate.Layout) {
 	if layout == nil {
 		return
 	}
-	narrowness := envFloat("BOX", 1) * math.Min(8, 0.15+math.Pow(30/float64(m.fixedRows), 2))
+	narrowness := math.Min(8, 0.15+math.Pow(30/float64(m.fixedRows), 2))
 	for t, shares := range m.model.CostShares(layout) {
 		topology, cost := &m.model.Topologies[t], 0.05*typicalCost*m.unit
 		for d, share := range shares {
@@ -39,7 +40,7 @@ func (m *master) guessBox(layout formulate.Layout) {
 			if r := m.demandRow[t][d]; r >= 0 {
 				// A pattern's cost is all on the senders' side.
 				sent, got := topology.Flows(d)
-				m.rows[r].centre = ((sent-got)/2 + envFloat("LOW", 0.4)*share) / m.unit
+				m.rows[r].centre = ((sent-got)/2 + firstCentre*share) / m.unit
 				m.rows[r].width = narrowness * (mean + share + (sent+got)/8) / 2 / m.unit
 			}
 		}

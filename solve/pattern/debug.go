@@ -25,5 +25,3 @@ func (p *Prover) log(level float64, format string, args ...any) {
 		fmt.Fprintf(os.Stderr, format+"\n", args...)
 	}
 }
-
-var EnvFloat = envFloat

@@ -9,6 +9,7 @@ import (
 
 	"stormplace/formulate"
 	"stormplace/heuristic/search"
+	"stormplace/solve/lp/simplex"
 	"stormplace/solve/pricing"
 )
 
@@ -27,12 +28,12 @@ type dive struct {
 	layout     formulate.Layout
 	random     *rand.Rand
 	threads    int
-	doneWork   int // of pricers that are gone
-	spread     float64
+	doneWork   int     // of pricers that are gone
+	spread     float64 // of the noise that makes later dives differ
 }
 
 func (p *Prover) newDive() *dive {
-	m := newMaster(p.model, p.solver, p.best)
+	m := newMaster(p.model, simplex.New(), p.best) // a dive proves nothing, and this solver re-solves soonest
 	m.add(p.patterns())
 	for r := range m.rows {
 		m.rows[r].centre, m.rows[r].width = p.duals[r]/m.unit, 4*p.rows[r].width*p.unit/m.unit

@@ -7,8 +7,6 @@
 package pattern
 
 import (
-	"container/heap"
-	"context"
 	"math"
 	"math/rand/v2"
 
@@ -20,12 +18,10 @@ const (
 	// Precision is the share of the objective within which a bound proves a layout best. It is
 	// half of what a plan claims, which leaves room for rounding.
 	Precision = 5e-7
-	// firstBudget is the work for one topology and kind in the first exact pricing.
-	firstBudget = 4_000_000
-	// settled is the share of a node's gap that pricing may leave open before the node branches.
-	settled = 0.05
-	// diveShare is the most work that dives may take, as a share of all.
-	diveShare = 0.4
+	// maxRows and maxSpaces bound the master's LP and the subproblems that price it.
+	maxRows, maxSpaces = 2500, 20_000
+	// rescaleAt is the fall in the best cost after which the LP's unit is too coarse for a proof.
+	rescaleAt = 8
 )
 
 // Prover works towards the best layout of a model, a step at a time.
@@ -52,16 +48,8 @@ type Prover struct {
 	vainDives int // in a row
 	diveWork  int
 
-	budget                  int     // for exact pricing
-	looseness               float64 // the share of what pricing could still add to the bound that it may forgo
-	lastPriced, pricingWork int     // the total work after the last exact pricing, and what that took
-	hardestWork             int
-	listWork                int     // spent on lists that failed
-	listGap                 float64 // only a node with a smaller gap is worth listing
+	effort effort
 }
-
-// maxRows and maxSpaces bound the master's LP and the subproblems that price it.
-const maxRows, maxSpaces = 2500, 20_000
 
 // Suits reports whether a model is small enough for its master to be solved at all.
 func Suits(model *formulate.Model) bool {
@@ -83,13 +71,31 @@ func Suits(model *formulate.Model) bool {
 func New(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, threads int, seed uint64) *Prover {
 	p := &Prover{
 		solver: solver, threads: threads, random: rand.New(rand.NewPCG(seed, 1)), grain: model.Grain(),
-		bestCost: 2*model.MostCost() + 1, closedBound: math.Inf(1), budget: firstBudget, looseness: 0.1, listGap: math.Inf(1),
+		best: start, bestCost: 2*model.MostCost() + 1,
 	}
-	p.generator = newGenerator(newMaster(model, solver, start), threads)
-	p.current = &node{bound: bound}
+	if start != nil {
+		p.bestCost = model.Cost(start)
+	}
 	p.debug = threads > 1 && proversMade.Add(1) == 1
-	p.Offer(start)
+	p.plant(model, bound)
 	return p
+}
+
+// plant starts the tree and the master afresh, scaled to the best layout.
+func (p *Prover) plant(model *formulate.Model, bound float64) {
+	p.generator = newGenerator(newMaster(model, p.solver, p.best), p.threads)
+	p.addLayout(p.best)
+	p.current, p.open, p.closedBound, p.lastEntered = &node{bound: bound}, nil, math.Inf(1), 0
+	p.effort = effort{budget: firstBudget, looseness: firstLooseness, listGap: math.Inf(1)}
+}
+
+// rescale plants again, with the patterns and the bound found so far.
+func (p *Prover) rescale() {
+	old := p.generator
+	old.relaxation.Close()
+	p.plant(p.model, p.leastOpenBound())
+	p.add(old.patterns())
+	p.work += old.totalWork()
 }
 
 // Close frees the LP solver's memory.
@@ -108,6 +114,9 @@ func (p *Prover) Offer(layout formulate.Layout) {
 	if cost := p.model.Cost(layout); cost < p.bestCost {
 		p.best, p.bestCost = layout, cost
 		p.addLayout(layout)
+		if cost > 0 && cost*rescaleAt < p.unit*typicalCost*p.nodesNeeded {
+			p.rescale()
+		}
 	}
 }
 
@@ -120,7 +129,7 @@ func (p *Prover) Bound() float64 {
 	if p.best == nil && bound > p.model.MostCost()*(1+Precision) {
 		return math.Inf(1)
 	}
-	return min(bound, p.bestCost)
+	return min(max(0, bound), p.bestCost)
 }
 
 // Reach is the most that the bound can come to.
@@ -141,140 +150,4 @@ func (p *Prover) Work() int {
 // cutoff is the bound at which a node can hold nothing better than the best layout.
 func (p *Prover) cutoff() float64 {
 	return min(p.bestCost*(1-Precision), p.bestCost-p.grain+p.bestCost*Precision)
-}
-
-// Step solves one LP, and prices, cuts or branches.
-func (p *Prover) Step(ctx context.Context) {
-	switch {
-	case p.current == nil:
-		if next := heap.Pop(&p.open).(*node); next.bound >= p.cutoff() {
-			p.closedBound = min(p.closedBound, next.bound)
-		} else {
-			p.nodes++
-			p.enter(next)
-		}
-	case p.current.bound >= p.cutoff():
-		p.closeNode()
-	case p.dive != nil:
-		p.stepDive(ctx)
-	default:
-		p.dropCostlyColumns()
-		if p.solve(ctx) {
-			p.advance(ctx)
-		} else if ctx.Err() == nil {
-			p.closeNode()
-		}
-	}
-}
-
-// closeNode ends the work on a node. One that is given up keeps the bound below the best layout.
-func (p *Prover) closeNode() {
-	if p.current.bound < p.cutoff() {
-		p.log(1, "GAVE UP %f", p.current.bound)
-	}
-	p.closedBound, p.current = min(p.closedBound, p.current.bound), nil
-}
-
-func (p *Prover) stepDive(ctx context.Context) {
-	if d := p.dive; !d.step(ctx, p.bestCost) {
-		layout := d.finish(ctx)
-		p.log(1, "dive %f -> %f", p.model.Cost(d.layout), p.model.Cost(layout))
-		before := p.bestCost
-		if p.Offer(layout); p.bestCost < before {
-			p.vainDives = 0
-		} else {
-			p.vainDives++
-		}
-		p.diveWork, p.dive = p.diveWork+d.totalWork(), nil
-	}
-}
-
-// advance takes the next action that the LP's solution calls for.
-func (p *Prover) advance(ctx context.Context) {
-	n, open := p.current, p.objective < p.cutoff()
-	p.log(3, "round")
-	if open && p.offerIfWhole() {
-		return
-	}
-	// Columns that gain little do not change what is done next, until the node is nearly closed.
-	if !n.listed && p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded) {
-		return
-	}
-	if open && p.breaksRows() {
-		// The box's duals give a bound on the way, if the last one was long ago.
-		if !n.listed && p.totalWork()-p.lastPriced > 3*p.pricingWork+firstBudget {
-			p.priceExactly(ctx)
-		}
-		p.log(2, "box")
-		if p.moveBox(widening) {
-			return
-		}
-	}
-	if open && !p.breaksRows() && p.dueForDive() {
-		p.dive = p.newDive()
-		p.dives++
-		return
-	}
-	if open && p.lastPriced > 0 && p.cut() {
-		return
-	}
-	if p.raiseBound(ctx) || ctx.Err() != nil || n.bound >= p.cutoff() {
-		return
-	}
-	if p.moveBox(widening) || open && p.cut() {
-		return
-	}
-	splits := p.splits()
-	if len(splits) == 0 || !open {
-		p.closeNode()
-		return
-	}
-	if p.tryListing(ctx) {
-		return
-	}
-	starts, _ := p.used()
-	if p.nodes < 10 || p.nodes%100 == 0 {
-		p.log(1, "branch depth %d open %d bound %.2f pool %d", n.depth, len(p.open), n.bound, len(n.pool))
-	}
-	p.branch(p.chooseSplit(ctx, splits), starts)
-}
-
-// dueForDive keeps dives to a share of the work, which shrinks while they find nothing better.
-func (p *Prover) dueForDive() bool {
-	return float64(p.diveWork) <= diveShare/float64(1+p.vainDives)*float64(p.Work())
-}
-
-// cut adds cuts while they raise the LP by a fair share of the node's gap.
-func (p *Prover) cut() bool {
-	n := p.current
-	if n.cutRounds > 0 && p.objective-n.lastCut < 0.05*(p.cutoff()-n.lastCut) || n.depth > 0 && n.cutRounds > 1 {
-		return false
-	}
-	n.cutRounds, n.lastCut = n.cutRounds+1, p.objective
-	if !p.addCuts() {
-		return false
-	}
-	p.log(2, "cuts")
-	return true
-}
-
-// offerIfWhole reports whether the LP's solution is a layout, and the best so far.
-func (p *Prover) offerIfWhole() bool {
-	used, amounts := p.used()
-	layout, taken := make(formulate.Layout, len(p.model.KindOf)), make([]int, len(p.model.Kinds))
-	for i, c := range used {
-		nodes, copies := p.model.Kinds[c.Kind].Nodes[taken[c.Kind]:], int(math.Round(amounts[i]))
-		if distanceFromWhole(amounts[i]) > 100*fractional || copies > len(nodes) {
-			return false
-		}
-		for _, node := range nodes[:copies] {
-			layout[node] = c.Pattern
-		}
-		taken[c.Kind] += copies
-	}
-	before := p.bestCost
-	if p.model.Fits(layout) {
-		p.Offer(layout)
-	}
-	return p.bestCost < before
 }

@@ -1,0 +1,149 @@
+package pattern
+
+import (
+	"container/heap"
+	"context"
+	"math"
+
+	"stormplace/formulate"
+)
+
+const (
+	// settled is the share of a node's gap that pricing may leave open before the node branches,
+	// and the least that a round of cuts must close to earn another.
+	settled = 0.05
+	// diveShare is the most work that dives may take, as a share of all.
+	diveShare = 0.4
+)
+
+// Step solves one LP, and prices, cuts or branches.
+func (p *Prover) Step(ctx context.Context) {
+	switch {
+	case p.current == nil:
+		if next := heap.Pop(&p.open).(*node); next.bound >= p.cutoff() {
+			p.closedBound = min(p.closedBound, next.bound)
+		} else {
+			p.nodes++
+			p.enter(next)
+		}
+	case p.current.bound >= p.cutoff():
+		p.closeNode()
+	case p.dive != nil:
+		p.stepDive(ctx)
+	default:
+		p.dropCostlyColumns()
+		if p.solve(ctx) {
+			p.advance(ctx)
+		} else if ctx.Err() == nil {
+			p.closeNode()
+		}
+	}
+}
+
+// closeNode ends the work on a node. One that is given up keeps the bound below the best layout.
+func (p *Prover) closeNode() {
+	p.log(map[bool]float64{true: 1, false: 9}[p.current.bound < p.cutoff()], "GAVE UP %f", p.current.bound)
+	p.closedBound, p.current = min(p.closedBound, p.current.bound), nil
+}
+
+func (p *Prover) stepDive(ctx context.Context) {
+	if d := p.dive; !d.step(ctx, p.bestCost) {
+		layout := d.finish(ctx)
+		p.diveWork, p.dive = p.diveWork+d.totalWork(), nil
+		p.log(1, "dive %f -> %f", p.model.Cost(d.layout), p.model.Cost(layout))
+		before := p.bestCost
+		if p.Offer(layout); p.bestCost < before {
+			p.vainDives = 0
+		} else {
+			p.vainDives++
+		}
+	}
+}
+
+// advance takes the next action that the LP's solution calls for.
+func (p *Prover) advance(ctx context.Context) {
+	n, open := p.current, p.objective < p.cutoff()
+	p.log(3, "round")
+	if open && p.offerIfWhole() {
+		return
+	}
+	// Columns that gain little do not change what is done next, until the node is nearly closed.
+	if !n.listed && p.addByGuessing(ctx, settled/4*math.Abs(p.cutoff()-p.objective)/p.nodesNeeded) {
+		return
+	}
+	if open && p.breaksRows() {
+		// The box's duals give a bound on the way, if the last one was long ago.
+		if !n.listed && p.totalWork()-p.effort.lastEnd > 3*p.effort.last+firstBudget {
+			p.priceExactly(ctx)
+		}
+		p.log(2, "box")
+		if p.moveBox(widening) {
+			return
+		}
+	}
+	if open && !p.breaksRows() && p.dueForDive() {
+		p.dive = p.newDive()
+		p.dives++
+		return
+	}
+	if open && p.effort.last > 0 && p.cut() {
+		return
+	}
+	if p.raiseBound(ctx) || ctx.Err() != nil || n.bound >= p.cutoff() {
+		return
+	}
+	if p.moveBox(widening) || open && p.cut() {
+		return
+	}
+	splits := p.splits()
+	if len(splits) == 0 || !open {
+		p.closeNode()
+		return
+	}
+	if p.tryListing(ctx) {
+		return
+	}
+	starts, _ := p.used()
+	p.log(float64(min(2, 1+p.nodes%100)), "branch depth %d open %d bound %.2f pool %d", n.depth, len(p.open), n.bound, len(n.pool))
+	p.branch(p.chooseSplit(ctx, splits), starts)
+}
+
+// dueForDive keeps dives to a share of the work, which shrinks while they find nothing better.
+func (p *Prover) dueForDive() bool {
+	return float64(p.diveWork) <= diveShare/float64(1+p.vainDives)*float64(p.Work())
+}
+
+// cut adds cuts while they raise the LP by a fair share of the node's gap.
+func (p *Prover) cut() bool {
+	n := p.current
+	if n.cutRounds > 0 && p.objective-n.lastCut < settled*(p.cutoff()-n.lastCut) || n.depth > 0 && n.cutRounds > 1 {
+		return false
+	}
+	n.cutRounds, n.lastCut = n.cutRounds+1, p.objective
+	if !p.addCuts() {
+		return false
+	}
+	p.log(2, "cuts")
+	return true
+}
+
+// offerIfWhole reports whether the LP's solution is a layout, and the best so far.
+func (p *Prover) offerIfWhole() bool {
+	used, amounts := p.used()
+	layout, taken := make(formulate.Layout, len(p.model.KindOf)), make([]int, len(p.model.Kinds))
+	for i, c := range used {
+		nodes, copies := p.model.Kinds[c.Kind].Nodes[taken[c.Kind]:], int(math.Round(amounts[i]))
+		if distanceFromWhole(amounts[i]) > 100*fractional || copies > len(nodes) {
+			return false
+		}
+		for _, node := range nodes[:copies] {
+			layout[node] = c.Pattern
+		}
+		taken[c.Kind] += copies
+	}
+	before := p.bestCost
+	if p.model.Fits(layout) {
+		p.Offer(layout)
+	}
+	return p.bestCost < before
+}
