@@ -149,6 +149,32 @@ topologies: [{id: t, workers: 2, components: [{id: g, executors: 2, gpu: preferr
 	expect(t, plan(t, Greedy, p), placement.Feasible, "gpu: g/0*", "plain: g/1")
 }
 
+// Counting on all three GPUs, phase 1 makes a worker that fits nowhere without its GPU.
+func TestGreedyStartsAgainWithFewerGPUs(t *testing.T) {
+	p := read(t, `
+nodes:
+  - {id: plain, count: 2, slots: 4, capacity: {cpu: 400}}
+  - {id: gpu, slots: 4, capacity: {cpu: 400}, gpus: [{power: 3}]}
+topologies:
+  - id: t
+    workers: 4
+    components:
+      - {id: load, executors: 2, load: {cpu: 20}}
+      - {id: decode, executors: 4, load: {cpu: 70}}
+      - {id: dehaze, executors: 4, load: {cpu: 30}, gpu: preferred, loadWithoutGpu: {cpu: 150}}
+      - {id: encode, executors: 4, load: {cpu: 80}}
+    streams:
+      - {from: load, to: decode, grouping: shuffle, rate: 12}
+      - {from: decode, to: dehaze, grouping: fields, rate: 620}
+      - {from: dehaze, to: encode, grouping: fields, rate: 620}`)
+	if _, err := greedyWith(t.Context(), formulate.Compile(p), 3); err == nil {
+		t.Error("the first try meets no dead end")
+	}
+	if got := plan(t, Greedy, p); got == nil || !got.Valid() || got.WithoutGPU == 4 {
+		t.Errorf("got %+v, want a valid plan that uses a GPU", got)
+	}
+}
+
 func TestGreedyPlansKeepEveryRule(t *testing.T) {
 	plans := 0
 	for seed := range uint64(600) {
@@ -269,7 +295,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 	for seed := range uint64(40) {
 		family := []generate.Family{generate.Team, generate.Production}[seed%2]
 		m := formulate.Compile(generated(t, generate.Options{Family: family, Seed: seed, Executors: 150, Topologies: 1}))
-		j := newJob(m, 0, largest(nodeLevel(m).limits), new(0.0))
+		j := newJob(m, 0, largest(nodeLevel(m).limits), new(0))
 		l := level{limits: slices.Repeat([][]float64{j.limit}, j.fewest+3), load: j.load, keeps: j.keeps}
 		quick, plain := newPairWalk(m, l, j.traffic, j.executors), newPairWalk(m, l, j.traffic, j.executors)
 		if err := quick.run(t.Context()); err != nil {

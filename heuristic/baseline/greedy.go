@@ -3,6 +3,7 @@ package baseline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -28,15 +29,26 @@ import (
 //   - Without a number of workers, it starts from the fewest that the caps allow and adds more
 //     until it succeeds.
 //   - Executors that prefer a GPU take one while there are any, and give it up to find room.
+//     After a dead end it starts again with fewer of them counting on one.
 func Greedy(ctx context.Context, m *formulate.Model) (placement.Assignment, error) {
+	for gpus := min(spareGPUs(m), m.PreferringGPUs()); ; gpus -= max(1, gpus/2) {
+		assignment, err := greedyWith(ctx, m, gpus)
+		if _, stuck := errors.AsType[*DeadEndError](err); !stuck || gpus <= 0 {
+			return assignment, err
+		}
+	}
+}
+
+// greedyWith runs both phases, with this many of the executors that prefer a GPU counting on one.
+func greedyWith(ctx context.Context, m *formulate.Model, gpus int) (placement.Assignment, error) {
 	nodes := nodeLevel(m)
-	spare, largestNode, slots := spareGPUs(m), largest(nodes.limits), 0
+	largestNode, slots := largest(nodes.limits), 0
 	for _, node := range m.Problem.Nodes {
 		slots += node.Slots
 	}
 	jobs := make([]*job, len(m.Topologies))
 	for t := range jobs {
-		jobs[t] = newJob(m, t, largestNode, &spare)
+		jobs[t] = newJob(m, t, largestNode, &gpus)
 		if err := jobs[t].fillWorkers(ctx); err != nil {
 			return nil, err
 		}
@@ -83,7 +95,7 @@ func nodeLevel(m *formulate.Model) level {
 }
 
 // spareGPUs is the GPU power beyond what executors require.
-func spareGPUs(m *formulate.Model) float64 {
+func spareGPUs(m *formulate.Model) int {
 	spare := 0.0
 	for _, kind := range m.Kinds {
 		spare += kind.Limit[formulate.GPUSupply] * float64(len(kind.Nodes))
@@ -95,7 +107,7 @@ func spareGPUs(m *formulate.Model) float64 {
 			}
 		}
 	}
-	return spare
+	return int(min(spare, placement.MaxExecutors))
 }
 
 // placedWorkers lists the workers by node, having handed out the GPUs that are still free there.
@@ -134,14 +146,14 @@ type job struct {
 	pieces         []formulate.Piece
 }
 
-func newJob(m *formulate.Model, topology int, largestNode []float64, spareGPUs *float64) *job {
+func newJob(m *formulate.Model, topology int, largestNode []float64, gpus *int) *job {
 	t, source := &m.Topologies[topology], &m.Problem.Topologies[topology]
 	j := &job{m: m, t: t, topology: topology, traffic: executorTraffic(source)}
 	classes := executorClasses(t)
 	for executor, class := range classes {
-		if t.Classes[class].MissesGPU && *spareGPUs > 0 {
+		if t.Classes[class].MissesGPU && *gpus > 0 {
 			classes[executor] = withGPU(t, class)
-			*spareGPUs--
+			*gpus--
 		}
 		j.executors = append(j.executors, formulate.Piece{Topology: topology, Counts: one(classes[executor])})
 	}
