@@ -16,7 +16,7 @@ type content struct {
 	t         *formulate.Topology
 	counts    []formulate.Count
 	executors int
-	packer    *formulate.Packer
+	*scratch
 
 	groupsOf [][]int // by item
 	bonds    [][]bond
@@ -27,8 +27,13 @@ type content struct {
 	trifle float64
 
 	exactWork, searchWork float64
-	exact                 *exact
 	divisions             map[int]*division
+}
+
+// scratch is the working memory that all contents share.
+type scratch struct {
+	packer formulate.Packer
+	exact  *exact // of the content last solved exactly; keeping all would take gigabytes
 }
 
 // bond is a link seen from one of its groups. With a of that group and b of the other, a worker
@@ -45,8 +50,8 @@ type division struct {
 	value   float64
 }
 
-func newContent(t *formulate.Topology, counts []formulate.Count, packer *formulate.Packer) *content {
-	c := &content{t: t, counts: counts, executors: formulate.Executors(counts), packer: packer, divisions: map[int]*division{}}
+func newContent(t *formulate.Topology, counts []formulate.Count, shared *scratch) *content {
+	c := &content{t: t, counts: counts, executors: formulate.Executors(counts), scratch: shared, divisions: map[int]*division{}}
 	for _, row := range t.WorkerRows {
 		c.limits = append(c.limits, row.Limit)
 	}

@@ -38,7 +38,7 @@ func (c *content) exactEffort(workers int) float64 {
 }
 
 func (c *content) divideExactly(workers int) [][]formulate.Count {
-	if c.exact == nil {
+	if c.exact == nil || c.exact.content != c {
 		c.exact = newExact(c)
 	}
 	e, part := c.exact, len(c.exact.alone)-1

@@ -87,14 +87,14 @@ type site struct {
 func newSplitter(m *formulate.Model, layout formulate.Layout) *splitter {
 	s := &splitter{m: m, layout: make(formulate.Layout, len(layout)), sitesOf: make([][]*site, len(m.Topologies))}
 	contents, executors := map[string]*content{}, 0
-	packer := new(formulate.Packer)
+	shared := new(scratch)
 	for node, pattern := range layout {
 		s.layout[node] = slices.Clone(pattern)
 		for i, piece := range pattern {
 			key := formulate.Pattern{{Topology: piece.Topology, Counts: piece.Counts}}.Key()
 			c := contents[key]
 			if c == nil {
-				c = newContent(&m.Topologies[piece.Topology], piece.Counts, packer)
+				c = newContent(&m.Topologies[piece.Topology], piece.Counts, shared)
 				contents[key] = c
 				executors += c.executors
 			}

@@ -127,7 +127,7 @@ func TestLocalSearchAgreesWithExact(t *testing.T) {
 		for _, demand := range topology.Demands {
 			counts = append(counts, formulate.Count{Class: topology.Groups[demand.Group].Classes[0], N: demand.Count})
 		}
-		c := newContent(topology, counts, new(formulate.Packer))
+		c := newContent(topology, counts, new(scratch))
 		c.searchWork = 20 * workPerExecutor
 		packed := c.pack(3)
 		if packed == nil {
