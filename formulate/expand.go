@@ -117,6 +117,15 @@ func (d *dealer) deal(demand, node int) int {
 
 // Collapse counts what a valid assignment puts on each node.
 func (m *Model) Collapse(assignment placement.Assignment) Layout {
+	layout := make(Layout, len(m.KindOf))
+	for _, worker := range m.Contents(assignment) {
+		layout[worker.Node] = layout[worker.Node].With(Piece{worker.Topology, 1, worker.Counts})
+	}
+	return layout
+}
+
+// Contents counts what each worker of an assignment holds. It undoes [Model.Expand].
+func (m *Model) Contents(assignment placement.Assignment) []Worker {
 	demandOf := make([][]int, len(m.Topologies))
 	for t := range m.Topologies {
 		demandOf[t] = make([]int, m.Problem.Topologies[t].Executors)
@@ -126,8 +135,8 @@ func (m *Model) Collapse(assignment placement.Assignment) Layout {
 			}
 		}
 	}
-	layout := make(Layout, len(m.KindOf))
-	for _, worker := range assignment {
+	workers := make([]Worker, len(assignment))
+	for w, worker := range assignment {
 		t := &m.Topologies[worker.Topology]
 		piece := Piece{Topology: worker.Topology, Workers: 1}
 		for _, executor := range worker.Executors {
@@ -138,7 +147,7 @@ func (m *Model) Collapse(assignment placement.Assignment) Layout {
 			}
 			piece.Counts = append(piece.Counts, Count{class, 1})
 		}
-		layout[worker.Node] = layout[worker.Node].With(piece)
+		workers[w] = Worker{worker.Node, worker.Topology, Pattern{}.With(piece)[0].Counts}
 	}
-	return layout
+	return workers
 }

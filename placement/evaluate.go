@@ -91,15 +91,11 @@ func (p *Problem) indexWorkers(workers []Worker, unknown *violations) Assignment
 	for w, worker := range workers {
 		t, knownTopology := p.topologyIndex[worker.Topology]
 		if !knownTopology {
-			unknown.add("workers[%d]: no topology %v%v", w, Quote(worker.Topology), lazyHint(func() string {
-				return Suggest(worker.Topology, idsOf(p.Topologies, func(t *Topology) string { return t.ID }))
-			}))
+			unknown.add("workers[%d]: no topology %v%v", w, Quote(worker.Topology), lazyHint(func() string { return p.topologyHint(worker.Topology) }))
 		}
 		n, knownNode := p.nodeIndex[worker.Node]
 		if !knownNode {
-			unknown.add("workers[%d]: no node %v%v", w, Quote(worker.Node), lazyHint(func() string {
-				return Suggest(worker.Node, idsOf(p.Nodes, func(n *Node) string { return n.ID }))
-			}))
+			unknown.add("workers[%d]: no node %v%v", w, Quote(worker.Node), lazyHint(func() string { return p.nodeHint(worker.Node) }))
 		}
 		if !knownTopology || !knownNode {
 			continue

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 )
@@ -15,6 +16,37 @@ func (p *Problem) NodeIndex(id string) (int, bool) {
 func (p *Problem) TopologyIndex(id string) (int, bool) {
 	t, ok := p.topologyIndex[id]
 	return t, ok
+}
+
+// FindNode is NodeIndex for an id that a user gave. Its error has a hint.
+func (p *Problem) FindNode(id string) (int, error) {
+	if n, ok := p.nodeIndex[id]; ok {
+		return n, nil
+	}
+	return 0, unknownID("node", id, p.nodeHint(id))
+}
+
+// FindTopology is TopologyIndex for an id that a user gave. Its error has a hint.
+func (p *Problem) FindTopology(id string) (int, error) {
+	if t, ok := p.topologyIndex[id]; ok {
+		return t, nil
+	}
+	return 0, unknownID("topology", id, p.topologyHint(id))
+}
+
+func unknownID(kind, id, hint string) error {
+	if hint != "" {
+		hint = "; " + hint
+	}
+	return errors.New("no " + kind + " " + Quote(id) + hint)
+}
+
+func (p *Problem) nodeHint(id string) string {
+	return Suggest(id, idsOf(p.Nodes, func(n *Node) string { return n.ID }))
+}
+
+func (p *Problem) topologyHint(id string) string {
+	return Suggest(id, idsOf(p.Topologies, func(t *Topology) string { return t.ID }))
 }
 
 // ComponentIndex returns the index of the component with this id.

@@ -52,6 +52,7 @@ type Plan struct {
 	Reasons            []string `json:"reasons,omitempty"`
 	Violations         []string `json:"violations,omitempty"`
 	Drained            []string `json:"drained,omitempty"`
+	Frozen             []string `json:"frozen,omitempty"` // topologies that a re-plan had to leave as they were
 	Workers            []Worker `json:"workers" file:"required"`
 }
 

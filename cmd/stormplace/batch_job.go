@@ -14,6 +14,7 @@ import (
 	"stormplace/io/summary"
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 	"stormplace/solve/study"
 )
 
@@ -94,7 +95,7 @@ func compareItem(c *cli.Context, item batch.Item, rivals []namedPath) (batch.Out
 		}
 	}
 
-	comparison, err := study.Compare(c.Context, problem, valueOf[[]solve.Method](c, "methods"), given, solveOptions(c))
+	comparison, err := study.Compare(c.Context, replan.Whole(problem), valueOf[[]solve.Method](c, "methods"), given, solveOptions(c))
 	if err != nil {
 		return batch.Outcome{}, err
 	}

@@ -29,10 +29,10 @@ func compareCommand() *cli.Command {
 
 // compareFlags are the flags that compare reads, besides solveFlags.
 func compareFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		methodsFlag(),
 		&cli.StringSliceFlag{Name: "plan", Usage: "add a row for the plan in `NAME=FILE`; may be repeated", KeepSpace: true},
-	}
+	}, replanFlags()...)
 }
 
 func runCompare(c *cli.Context) error {
@@ -73,7 +73,11 @@ func compare(c *cli.Context, problem *placement.Problem) (study.Comparison, erro
 		}
 		given = append(given, study.Entrant(problem, file.name, plan))
 	}
+	scope, err := readScope(c, problem)
+	if err != nil {
+		return study.Comparison{}, err
+	}
 	options := solveOptions(c)
 	defer watch(&options)()
-	return study.Compare(c.Context, problem, valueOf[[]solve.Method](c, "methods"), given, options)
+	return study.Compare(c.Context, scope, valueOf[[]solve.Method](c, "methods"), given, options)
 }

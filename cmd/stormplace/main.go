@@ -24,6 +24,7 @@ func commands() []*cli.Command {
 		solveCommand(),
 		compareCommand(),
 		evaluateCommand(),
+		diffCommand(),
 		validateCommand(),
 		exportCommand(),
 		tradeoffCommand(),

@@ -24,8 +24,9 @@ func solveCommand() *cli.Command {
 			"it writes the best plan so far, and how far from the best that can be.",
 			"stormplace solve problem.json",
 			"stormplace solve problem.json --time-limit 10s --gap 1% -o plan.json",
+			"stormplace solve problem.json --from plan.json --max-moves 5",
 			"stormplace example video | stormplace solve - --format csv"),
-		Flags:  slices.Concat([]cli.Flag{methodFlag()}, solveFlags(), resultFlags()),
+		Flags:  slices.Concat([]cli.Flag{methodFlag()}, solveFlags(), replanFlags(), resultFlags()),
 		Action: runSolve,
 	}
 }
@@ -35,9 +36,13 @@ func runSolve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	scope, err := readScope(c, problem)
+	if err != nil {
+		return err
+	}
 	options := solveOptions(c)
 	erase := watch(&options)
-	plan, err := study.Solve(c.Context, problem, options)
+	plan, err := study.Solve(c.Context, scope, options)
 	erase()
 	if err != nil {
 		return err

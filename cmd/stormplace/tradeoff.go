@@ -11,19 +11,22 @@ import (
 	"stormplace/io/csvfile"
 	"stormplace/io/summary"
 	"stormplace/io/table"
+	"stormplace/placement"
 	"stormplace/solve/study"
 )
 
 func tradeoffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "tradeoff",
-		Usage:     "show what even load costs in traffic",
+		Usage:     "show what even load, or few moves, cost in traffic",
 		ArgsUsage: "PROBLEM",
 		Description: describe("Solves at several limits on a node's utilisation, from the most even plan to the one with the\n"+
-			"least traffic. To get the plan of one point, give its limit to solve --max-utilization.",
+			"least traffic. To get the plan of one point, give its limit to solve --max-utilization.\n"+
+			"With --from the limit is on moves instead, and is for solve --max-moves.",
 			"stormplace tradeoff problem.json",
-			"stormplace tradeoff problem.json --points 10 -o curve.csv"),
-		Flags:  slices.Concat([]cli.Flag{pointsFlag("6")}, solveFlags(), resultFlags()),
+			"stormplace tradeoff problem.json --points 10 -o curve.csv",
+			"stormplace tradeoff problem.json --from plan.json"),
+		Flags:  slices.Concat([]cli.Flag{pointsFlag("6")}, solveFlags(), replanFlags(), resultFlags()),
 		Action: runTradeoff,
 	}
 }
@@ -33,14 +36,27 @@ func runTradeoff(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options := solveOptions(c)
-	erase := watch(&options)
-	curve, err := study.Tradeoff(c.Context, problem, valueOf[int](c, "points"), options)
-	erase()
+	curve, err := tradeoff(c, problem)
 	if err != nil {
 		return err
 	}
 	return showCurve(c, curve)
+}
+
+func tradeoff(c *cli.Context, problem *placement.Problem) (study.Curve, error) {
+	if c.IsSet("drain") && !c.IsSet("from") {
+		return study.Curve{}, misuse(c, "--drain needs --from here; for the curve of utilisation, give the node 0 slots")
+	}
+	scope, err := readScope(c, problem)
+	if err != nil {
+		return study.Curve{}, err
+	}
+	options := solveOptions(c)
+	defer watch(&options)()
+	if c.IsSet("from") {
+		return study.MovesTradeoff(c.Context, scope, valueOf[int](c, "points"), options)
+	}
+	return study.Tradeoff(c.Context, problem, valueOf[int](c, "points"), options)
 }
 
 // maxPoints bounds the plans that a curve holds in memory.

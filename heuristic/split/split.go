@@ -33,11 +33,20 @@ const (
 //
 // It is never worse than [formulate.Model.Pack], which divides what is left when the context ends.
 func Workers(ctx context.Context, m *formulate.Model, layout formulate.Layout) []formulate.Worker {
-	s := newSplitter(m, layout)
+	return newSplitter(m, layout, false).workers(ctx)
+}
+
+// Pinned is [Workers] for a layout that shares its nodes with workers it does not hold. No piece
+// gains a worker, and none of a fixed number changes node.
+func Pinned(ctx context.Context, m *formulate.Model, layout formulate.Layout) []formulate.Worker {
+	return newSplitter(m, layout, true).workers(ctx)
+}
+
+func (s *splitter) workers(ctx context.Context) []formulate.Worker {
 	for pass, changed := 0, true; changed && pass < passes; pass++ {
 		changed = false
 		for t, sites := range s.sitesOf {
-			if m.Topologies[t].Workers > 0 {
+			if s.m.Topologies[t].Workers > 0 {
 				changed = s.spread(ctx, sites) || changed
 				continue
 			}
@@ -84,7 +93,7 @@ type site struct {
 	chosen      *division
 }
 
-func newSplitter(m *formulate.Model, layout formulate.Layout) *splitter {
+func newSplitter(m *formulate.Model, layout formulate.Layout, pinned bool) *splitter {
 	s := &splitter{m: m, layout: make(formulate.Layout, len(layout)), sitesOf: make([][]*site, len(m.Topologies))}
 	contents, executors := map[string]*content{}, 0
 	shared := new(scratch)
@@ -106,6 +115,9 @@ func newSplitter(m *formulate.Model, layout formulate.Layout) *splitter {
 		s.setRanges(sites)
 	}
 	for _, site := range s.sites {
+		if pinned {
+			site.least, site.most = site.piece.Workers, site.piece.Workers
+		}
 		share := totalWork * float64(site.executors) / float64(executors)
 		site.exactWork = min(share, exactWork)
 		site.searchWork = min(share, workPerExecutor*float64(site.executors))

@@ -37,12 +37,12 @@ func WriteProblem(w io.Writer, problem summary.Problem) error {
 func RowWriter(w io.Writer) func([]summary.Row) error {
 	file := NewWriter(w, "problem", "method", "solver", "status", "stopped", "withoutGpu",
 		"interNodeTraffic", "interWorkerTraffic", "share", "bound", "gap", "excess", "excessAtMost",
-		"nodesUsed", "peakUtilization", "headroom", "seconds", "reasons", "error")
+		"nodesUsed", "peakUtilization", "headroom", "moves", "seconds", "reasons", "error")
 	return func(rows []summary.Row) error {
 		for _, r := range rows {
 			file.Record(r.Problem, r.Method, r.Solver, r.Status, r.Stopped, r.WithoutGPU,
 				r.InterNodeTraffic, r.InterWorkerTraffic, r.Share, r.Bound, r.Gap, r.Excess, r.ExcessAtMost,
-				r.NodesUsed, r.PeakUtilization, r.Headroom, r.Seconds,
+				r.NodesUsed, r.PeakUtilization, r.Headroom, r.Moves, r.Seconds,
 				strings.Join(slices.Concat(r.Reasons, r.Violations), "; "), strings.ReplaceAll(r.Error, "\n", "; "))
 		}
 		return file.Flush()

@@ -102,6 +102,7 @@ func notesOn(t reflect.Type) map[string]note {
 			"maxUtilization":     {text: "The share of each node's capacity that the plan was allowed."},
 			"maxWorkersPerNode":  {text: "The cap that was put on every topology's workers on one node."},
 			"drained":            {text: "Nodes that were emptied on purpose."},
+			"frozen":             {text: "Topologies that were held exactly as in the current plan."},
 			"workers":            {text: "Every worker of every topology."},
 		}
 	case placement.Worker:

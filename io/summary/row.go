@@ -31,6 +31,7 @@ type Row struct {
 	NodesUsed          *int             `json:"nodesUsed"`
 	PeakUtilization    *float64         `json:"peakUtilization"` // nil for a load on a capacity of 0
 	Headroom           *float64         `json:"headroom"`
+	Moves              *int             `json:"moves,omitempty"`
 	Seconds            float64          `json:"seconds"`
 	Reasons            []string         `json:"reasons,omitempty"`
 	Violations         []string         `json:"violations,omitempty"`
@@ -48,7 +49,7 @@ func Rows(name string, problem *placement.Problem, comparison study.Comparison) 
 		row := Row{
 			Problem: name, Method: plan.Method, Solver: plan.Solver, Status: plan.Status, Stopped: plan.Stopped,
 			Bound: plan.Bound, Gap: plan.Gap, Excess: result.Excess, ExcessAtMost: result.ExcessAtMost,
-			Headroom: plan.Headroom, Seconds: plan.Seconds, Reasons: plan.Reasons, Violations: plan.Violations,
+			Headroom: plan.Headroom, Moves: plan.Moves, Seconds: plan.Seconds, Reasons: plan.Reasons, Violations: plan.Violations,
 		}
 		if plan.Placed() {
 			row.WithoutGPU, row.NodesUsed = new(plan.WithoutGPU), new(plan.Usage.NodesUsed)

@@ -20,13 +20,13 @@ func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
 		cells = append(cells, []string{
 			row.Method, string(row.Status), when(gpus, optional(row.WithoutGPU, Number)),
 			optional(row.InterNodeTraffic, Number), optional(row.Excess, excess), when(open, optional(row.ExcessAtMost, excess)),
-			optional(row.InterWorkerTraffic, Number), optional(row.NodesUsed, Number), peak(row),
+			optional(row.InterWorkerTraffic, Number), optional(row.Moves, Number), optional(row.NodesUsed, Number), peak(row),
 			when(row.Seconds > 0, Seconds(row.Seconds)),
 		})
 	}
 	p.Table([]Column{
 		Text("method"), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("excess"), Figures("at most"),
-		Figures("inter-worker"), Figures("nodes"), Figures("peak"), Figures("time"),
+		Figures("inter-worker"), Figures("moves"), Figures("nodes"), Figures("peak"), Figures("time"),
 	}, cells)
 	if lead.Valid() && slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Valid() && *row.WithoutGPU != lead.WithoutGPU }) {
 		p.footnote("GPUs count before traffic, so a plan that leaves more executors without one has no excess.")

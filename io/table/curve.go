@@ -21,6 +21,8 @@ func axisOf(name study.Axis) axis {
 	switch name {
 	case study.Utilization:
 		return axis{"max utilization", "the most even plan keeps every node within %s", exactPercent}
+	case study.Moves:
+		return axis{"max moves", "the fewest moves that give a valid plan: %s", Number[float64]}
 	case study.Nodes:
 		return axis{"nodes", "the fewest nodes of the group that hold everything: %s", Number[float64]}
 	}

@@ -100,6 +100,9 @@ func spread(plan summary.Plan) []string {
 	if len(plan.Drained) > 0 {
 		facts = append(facts, "drained "+shorten(strings.Join(plan.Drained, ", "), maxCell))
 	}
+	if len(plan.Frozen) > 0 {
+		facts = append(facts, "frozen "+shorten(strings.Join(plan.Frozen, ", "), maxCell))
+	}
 	return facts
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 // Result is one row of a comparison.
@@ -51,15 +52,18 @@ func Entrant(problem *placement.Problem, name string, plan *placement.Plan) *pla
 const rivalsShare = 3
 
 // Compare runs the methods within one time limit, and lists their plans followed by the given
-// ones, which come from Entrant.
+// ones, which come from Entrant and are held to the scope too.
 //
 // ILP runs last and starts from all the other plans, so it is never worse than a valid one. Every
 // other method works alone, so its row shows what it can do.
-func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Method, given []*placement.Plan, options solve.Options) (Comparison, error) {
+func Compare(ctx context.Context, scope *replan.Scope, methods []solve.Method, given []*placement.Plan, options solve.Options) (Comparison, error) {
 	order := solve.Methods()
 	slices.Reverse(order) // quickest first
 	order = slices.DeleteFunc(order, func(method solve.Method) bool { return !slices.Contains(methods, method) })
 
+	for _, plan := range given {
+		scope.Judge(plan)
+	}
 	deadline := time.Now().Add(options.TimeLimit)
 	plans := append(make([]*placement.Plan, len(methods)), given...)
 	for i, method := range order {
@@ -76,14 +80,14 @@ func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Me
 				return plan == nil || !plan.Valid()
 			})
 		}
-		plan, err := solve.Solve(ctx, problem, run)
+		plan, err := scope.Solve(ctx, run)
 		if err != nil {
 			return Comparison{}, err
 		}
 		plans[slices.Index(methods, method)] = plan
 	}
 
-	if err := explainOnce(ctx, problem, options, deadline, plans); err != nil {
+	if err := explainOnce(ctx, scope, options, deadline, plans); err != nil {
 		return Comparison{}, err
 	}
 
@@ -99,7 +103,7 @@ func Compare(ctx context.Context, problem *placement.Problem, methods []solve.Me
 }
 
 // explainOnce gives one explanation to all the plans that are infeasible.
-func explainOnce(ctx context.Context, problem *placement.Problem, options solve.Options, deadline time.Time, plans []*placement.Plan) error {
+func explainOnce(ctx context.Context, scope *replan.Scope, options solve.Options, deadline time.Time, plans []*placement.Plan) error {
 	infeasible := slices.DeleteFunc(slices.Clone(plans), func(plan *placement.Plan) bool { return plan.Status != placement.Infeasible })
 	if len(infeasible) == 0 {
 		return nil
@@ -109,7 +113,7 @@ func explainOnce(ctx context.Context, problem *placement.Problem, options solve.
 		ctx, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
-	err := explain(ctx, problem, options, infeasible[0])
+	err := explainIn(ctx, scope, options, infeasible[0])
 	for _, plan := range infeasible {
 		plan.Reasons = infeasible[0].Reasons
 	}

@@ -7,6 +7,7 @@ import (
 
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 func TestExcess(t *testing.T) {
@@ -49,7 +50,7 @@ func TestILPIsNeverWorseThanAnotherRow(t *testing.T) {
 		t.Fatal(err)
 	}
 	given := []*placement.Plan{Entrant(problem, "mine", problem.Plan(perfect)), Entrant(problem, "none", problem.NoPlan(placement.Infeasible))}
-	comparison, err := Compare(t.Context(), problem, []solve.Method{solve.Even, solve.ILP}, given, solve.Options{TimeLimit: time.Nanosecond})
+	comparison, err := Compare(t.Context(), replan.Whole(problem), []solve.Method{solve.Even, solve.ILP}, given, solve.Options{TimeLimit: time.Nanosecond})
 	if err != nil {
 		t.Fatal(err)
 	}

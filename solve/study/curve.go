@@ -15,6 +15,7 @@ type Axis string
 const (
 	Utilization Axis = "maxUtilization"
 	Nodes       Axis = "nodes"
+	Moves       Axis = "maxMoves"
 )
 
 // Curve is the least traffic under each of several values of one limit. If no value has a plan,

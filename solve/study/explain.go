@@ -7,6 +7,7 @@ import (
 
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 // The reasons of an explained plan open with the facts. The later ones start with one of these.
@@ -15,16 +16,18 @@ const (
 	RemedyPrefix   = "remedy: "   // a change with which a plan was found
 )
 
-// Solve is [solve.Solve], and within the same time limit it explains an infeasible problem: the
+const cutShort = "the explanation was cut short: with more time it may name fewer rules, and smaller remedies"
+
+// Solve is [replan.Scope.Solve], and within the same time limit it explains an infeasible problem: the
 // plan's reasons then name a few rules that conflict, and changes that give the problem a plan.
-func Solve(ctx context.Context, problem *placement.Problem, options solve.Options) (*placement.Plan, error) {
+func Solve(ctx context.Context, scope *replan.Scope, options solve.Options) (*placement.Plan, error) {
 	ctx, cancel := withTimeLimit(ctx, options.TimeLimit)
 	defer cancel()
-	plan, err := solve.Solve(ctx, problem, options)
+	plan, err := scope.Solve(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return plan, explain(ctx, problem, options, plan)
+	return plan, explainIn(ctx, scope, options, plan)
 }
 
 func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -54,7 +57,7 @@ func explain(ctx context.Context, problem *placement.Problem, options solve.Opti
 		plan.Reasons = append(plan.Reasons, RemedyPrefix+r.String())
 	}
 	if ctx.Err() != nil {
-		plan.Reasons = append(plan.Reasons, "the explanation was cut short: with more time it may name fewer rules, and smaller remedies")
+		plan.Reasons = append(plan.Reasons, cutShort)
 	} else if len(remedies) == 0 {
 		plan.Reasons = append(plan.Reasons, "no remedy was found")
 	}

@@ -19,7 +19,7 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 	defer cancel()
 	packed := Point{Limit: cmp.Or(problem.Limits.MaxUtilization, 1), Problem: problem}
 	var err error
-	if packed.Plan, err = firstOfMany(ctx, problem, points+1, options); err != nil {
+	if packed.Plan, err = firstOfMany(ctx, packed, solvePoint, points+1, options); err != nil {
 		return Curve{}, err
 	}
 	peak := problem.Usage(packed.Plan).Peak.Utilisation
@@ -63,12 +63,12 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 
 // firstOfMany solves in one of so many parts of the time. If that gives no answer, it goes on for
 // any plan, since no other point can do without one.
-func firstOfMany(ctx context.Context, problem *placement.Problem, parts int, options solve.Options) (*placement.Plan, error) {
+func firstOfMany(ctx context.Context, point Point, solveAt pointSolver, parts int, options solve.Options) (*placement.Plan, error) {
 	options.TimeLimit = timeShare(ctx, parts)
-	plan, err := solve.Solve(ctx, problem, options)
+	plan, err := solveAt(ctx, point, options)
 	if options.TimeLimit = 0; err == nil && plan.Status == placement.Unknown && plan.Stopped == placement.StopTime {
 		options.AnyPlan = true
-		plan, err = solve.Solve(ctx, problem, options)
+		plan, err = solveAt(ctx, point, options)
 	}
 	return plan, err
 }

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"stormplace/io/csvfile"
+	"stormplace/io/table"
+	"stormplace/placement"
+	"stormplace/solve/replan"
+)
+
+func diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "diff",
+		Usage:     "list the moves from one plan to another, and the traffic saved",
+		ArgsUsage: "PROBLEM OLD NEW",
+		Description: describe("Also names the topologies to rebalance. OLD may be stale or break rules; if NEW breaks\n"+
+			"any, the exit code says so.",
+			"stormplace solve problem.json --from plan.json --format json | stormplace diff problem.json plan.json -"),
+		Flags:  resultFlags(),
+		Action: runDiff,
+	}
+}
+
+func runDiff(c *cli.Context) error {
+	args, err := operands(c, "PROBLEM", "OLD", "NEW")
+	if err != nil {
+		return err
+	}
+	problem, err := readProblem(c, args[0])
+	if err != nil {
+		return err
+	}
+	var plans [2]*placement.Plan
+	for i := range plans {
+		if plans[i], err = readPlan(c, args[1+i]); err != nil {
+			return err
+		}
+	}
+	diff := replan.Between(problem, plans[0], plans[1])
+	err = show(c, views{
+		table: func(page *table.Page) { page.Diff(diff) },
+		json:  asJSON(diff),
+		csv:   func(w io.Writer) error { return csvfile.WriteDiff(w, diff) },
+	})
+	if err != nil {
+		return err
+	}
+	verdict := &placement.Plan{Status: diff.New.Status}
+	if verdictHidden(c, verdict) {
+		errorPage().DiffVerdict(diff)
+	}
+	return outcome(verdict)
+}

@@ -1,0 +1,50 @@
+package placement
+
+import (
+	"math"
+	"slices"
+)
+
+// Beside returns the problem of placing some topologies, in this order, on what the fixed workers
+// leave of the nodes. Closed nodes offer nothing. The fixed workers must keep every bound.
+//
+// Nodes keep their indexes and devices their numbers, but a node's slots are the free ones counted
+// anew. The Spec describes the nodes as they were.
+func (p *Problem) Beside(topologies []int, fixed Assignment, closed []int) *Problem {
+	rest := &Problem{
+		Spec: &Spec{Nodes: p.Spec.Nodes}, Resources: p.Resources, Nodes: slices.Clone(p.Nodes),
+		nodeIndex: p.nodeIndex, topologyIndex: map[string]int{}, hash: new(lazyHash),
+	}
+	for i, t := range topologies {
+		rest.Spec.Topologies = append(rest.Spec.Topologies, p.Spec.Topologies[t])
+		rest.Topologies = append(rest.Topologies, p.Topologies[t])
+		rest.topologyIndex[p.Topologies[t].ID] = i
+	}
+	for n, taken := range p.layout(fixed).nodes {
+		if taken.workers > 0 {
+			rest.Nodes[n].shrink(taken.workers, taken.load)
+		}
+	}
+	for _, worker := range fixed {
+		for _, device := range worker.GPUs {
+			rest.Nodes[worker.Node].GPUs[device].Power--
+		}
+	}
+	for _, n := range closed {
+		node := &rest.Nodes[n]
+		node.shrink(node.Slots, func(int) float64 { return math.MaxFloat64 })
+		for d := range node.GPUs {
+			node.GPUs[d].Power = 0
+		}
+	}
+	return rest
+}
+
+// shrink takes slots and load from a node, and gives it lists of its own. What is left keeps the
+// tolerance of the whole capacity, so that both problems accept the same plans.
+func (n *Node) shrink(slots int, load func(resource int) float64) {
+	n.Slots, n.Capacity, n.GPUs = n.Slots-slots, slices.Clone(n.Capacity), slices.Clone(n.GPUs)
+	for k, capacity := range n.Capacity {
+		n.Capacity[k] = max(0, Limit(capacity)-load(k)) / Limit(1)
+	}
+}

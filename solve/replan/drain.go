@@ -1,0 +1,106 @@
+package replan
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// New states a request on a problem.
+//
+// A drain from a current plan also freezes the topologies that have nothing on the drained nodes,
+// as many as leave a plan. Finding those may take up to two thirds of the options' time limit.
+func New(ctx context.Context, problem *placement.Problem, request Request, options solve.Options) (*Scope, error) {
+	if request.Current == nil && request.Drain == nil {
+		return Whole(problem), nil
+	}
+	var now *today
+	if request.Current != nil {
+		now = readToday(problem, request.Current)
+	}
+	thawed := newScope(problem, now, request)
+	bystanders := thawed.bystanders()
+	if len(bystanders) == 0 || thawed.conflicts != nil {
+		return thawed, nil
+	}
+	options.TimeLimit = options.TimeLimit * 2 / 3
+	ctx, cancel := within(ctx, options.TimeLimit)
+	defer cancel()
+	if frozen, err := thawed.tryFreezing(ctx, bystanders, options); err != nil || frozen != nil {
+		return frozen, err
+	}
+	if plan, err := thawed.probe(ctx, options); err != nil || !plan.Valid() {
+		return thawed, err
+	}
+	return thawed.freezeSome(ctx, bystanders, options)
+}
+
+// bystanders lists the topologies that a drain gives no cause to restart.
+func (s *Scope) bystanders() []int {
+	if s.today == nil || s.request.Drain == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.free), func(t int) bool {
+		return s.today.stale[t] != "" || !s.today.places(t) || slices.ContainsFunc(s.today.home[t], s.drains)
+	})
+}
+
+// tryFreezing returns the scope with these topologies frozen too, or nil if it finds no plan there.
+func (s *Scope) tryFreezing(ctx context.Context, topologies []int, options solve.Options) (*Scope, error) {
+	frozen := s.With(func(r *Request) { r.Freeze = slices.Concat(r.Freeze, topologies) })
+	plan, err := frozen.probe(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Valid() {
+		return frozen, nil
+	}
+	s.hurried = s.hurried || plan.Stopped == placement.StopTime
+	return nil, nil
+}
+
+// freezeSome halves a list of topologies that cannot all be frozen, and freezes the parts that can.
+func (s *Scope) freezeSome(ctx context.Context, topologies []int, options solve.Options) (*Scope, error) {
+	if len(topologies) == 1 {
+		return s, nil
+	}
+	for part := range slices.Chunk(topologies, (len(topologies)+1)/2) {
+		if ctx.Err() != nil {
+			s.hurried = true
+			break
+		}
+		frozen, err := s.tryFreezing(ctx, part, options)
+		if err == nil && frozen == nil {
+			frozen, err = s.freezeSome(ctx, part, options)
+		}
+		if err != nil {
+			return nil, err
+		}
+		s = frozen
+	}
+	return s, nil
+}
+
+// probe asks only whether a plan exists, in half of the context's time, and remembers one that does.
+func (s *Scope) probe(ctx context.Context, options solve.Options) (*placement.Plan, error) {
+	options.Method, options.AnyPlan, options.Progress, options.TimeLimit = solve.ILP, true, nil, 0
+	if deadline, limited := ctx.Deadline(); limited {
+		options.TimeLimit = max(time.Until(deadline)/2, time.Millisecond)
+	}
+	plan, err := s.attempt(ctx, options)
+	if err == nil && plan.Valid() {
+		s.starts = []*placement.Plan{plan}
+	}
+	return plan, err
+}
+
+// within ends a context after a time limit, unless that is 0.
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit)
+}

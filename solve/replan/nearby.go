@@ -1,0 +1,173 @@
+package replan
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"stormplace/formulate"
+	"stormplace/placement"
+)
+
+const (
+	// sameCost is the share by which rounding can part two sums of the same traffic.
+	sameCost = 1e-12
+	// maxTrades bounds the trades that one pass over the nodes tries, and maxPasses the passes.
+	maxTrades, maxPasses = 200_000, 8
+)
+
+// nearby brings a layout nearer to today's, and never makes it worse.
+type nearby struct {
+	model  *formulate.Model // its first quota credits the executors that stay
+	layout formulate.Layout
+	old    placement.Assignment // today's workers
+	homes  map[demand][]int     // the nodes where some of a demand are at home
+	packer formulate.Packer
+	random *rand.Rand
+}
+
+// demand names a set of interchangeable executors by its group.
+type demand struct{ topology, group int }
+
+func newNearby(problem *placement.Problem, home [][]int, old, solved placement.Assignment, seed uint64) *nearby {
+	model := formulate.CompileNear(problem, home, 0)
+	n := &nearby{model: model, layout: model.Collapse(solved), old: old, homes: map[demand][]int{}, random: rand.New(rand.NewPCG(seed, 3))}
+	for node := range n.layout {
+		for _, credit := range n.credits(node) {
+			d := demand{credit.Topology, credit.Group}
+			n.homes[d] = append(n.homes[d], node)
+		}
+	}
+	return n
+}
+
+// lessenMoves goes from the quickest means to the most thorough. Only the last heeds the context:
+// the others are bounded, and a plan that time cut short gains most from them.
+func (n *nearby) lessenMoves(ctx context.Context) {
+	n.restoreTopologies()
+	n.trade()
+	n.resolve(ctx)
+	n.restoreTopologies()
+}
+
+func (n *nearby) credits(node int) []formulate.Credit {
+	return n.model.Quotas[0].Credits[n.model.KindOf[node]]
+}
+
+// staying is how many executors of a pattern would be at home on the node.
+func (n *nearby) staying(node int, pattern formulate.Pattern) int {
+	return n.model.Earned(&n.model.Quotas[0], n.model.KindOf[node], pattern)
+}
+
+func (n *nearby) holds(node int, pattern formulate.Pattern) bool {
+	return n.packer.Holds(n.model, n.model.KindOf[node], pattern)
+}
+
+func (n *nearby) demandOf(topology, class int) demand {
+	t := &n.model.Topologies[topology]
+	return demand{topology, t.Demands[t.Classes[class].Demand].Group}
+}
+
+// excess is how many more of a demand the node holds than are at home there.
+func (n *nearby) excess(node int, d demand) int {
+	excess := 0
+	if piece := n.layout[node].Piece(d.topology); piece != nil {
+		excess = n.model.Topologies[d.topology].Count(d.group, piece.Counts)
+	}
+	for _, credit := range n.credits(node) {
+		if d == (demand{credit.Topology, credit.Group}) {
+			return excess - credit.Most
+		}
+	}
+	return excess
+}
+
+// stranger is an executor on a node that holds more of its demand than are at home there.
+type stranger struct{ topology, class int }
+
+func (n *nearby) strangers(node int) []stranger {
+	var strangers []stranger
+	for _, piece := range n.layout[node] {
+		for _, count := range piece.Counts {
+			if n.excess(node, n.demandOf(piece.Topology, count.Class)) > 0 {
+				strangers = append(strangers, stranger{piece.Topology, count.Class})
+			}
+		}
+	}
+	return strangers
+}
+
+// wanting returns those of at most so many homes of the stranger's demand that lack some of it.
+func (n *nearby) wanting(s stranger, most int) []int {
+	d := n.demandOf(s.topology, s.class)
+	homes := n.homes[d]
+	if len(homes) > most {
+		homes = homes[n.random.IntN(len(homes)-most+1):][:most]
+	}
+	return slices.DeleteFunc(slices.Clone(homes), func(home int) bool { return n.excess(home, d) >= 0 })
+}
+
+// noWorse reports whether some patterns are as good as others, in GPUs and in traffic.
+func (n *nearby) noWorse(patterns, others formulate.Layout) bool {
+	return n.model.MissedGPUs(patterns) <= n.model.MissedGPUs(others) && n.model.Cost(patterns) <= n.model.Cost(others)*(1+sameCost)
+}
+
+// replaced returns the pattern with another's piece of a topology, or none, in place of its own.
+func replaced(pattern, source formulate.Pattern, topology int) formulate.Pattern {
+	pattern = slices.DeleteFunc(slices.Clone(pattern), func(piece formulate.Piece) bool { return piece.Topology == topology })
+	if piece := source.Piece(topology); piece != nil {
+		return pattern.With(*piece)
+	}
+	return pattern
+}
+
+// restoreTopologies puts back as they are today the topologies that gain nothing from a restart.
+func (n *nearby) restoreTopologies() {
+	old := n.model.Collapse(n.old)
+	oldPieces, oldNodes := n.byTopology(old)
+	newPieces, newNodes := n.byTopology(n.layout)
+	var idle []int
+	for t, lack := range n.model.Lacking(old) {
+		whole := lack.Workers == 0 && slices.Max(lack.Demands) == 0
+		if whole && n.noWorse(oldPieces[t], newPieces[t]) {
+			idle = append(idle, t)
+		}
+	}
+	restore := func(topologies ...int) bool {
+		changed := map[int]formulate.Pattern{}
+		for _, t := range topologies {
+			for _, node := range slices.Concat(oldNodes[t], newNodes[t]) {
+				if _, found := changed[node]; !found {
+					changed[node] = n.layout[node]
+				}
+				changed[node] = replaced(changed[node], old[node], t)
+			}
+		}
+		for node, pattern := range changed {
+			if !n.holds(node, pattern) {
+				return false
+			}
+		}
+		for node, pattern := range changed {
+			n.layout[node] = pattern
+		}
+		return true
+	}
+	if !restore(idle...) {
+		for _, t := range idle {
+			restore(t)
+		}
+	}
+}
+
+// byTopology lists each topology's pieces, as patterns of their own, and their nodes.
+func (n *nearby) byTopology(layout formulate.Layout) (pieces []formulate.Layout, nodes [][]int) {
+	pieces, nodes = make([]formulate.Layout, len(n.model.Topologies)), make([][]int, len(n.model.Topologies))
+	for node, pattern := range layout {
+		for _, piece := range pattern {
+			pieces[piece.Topology] = append(pieces[piece.Topology], formulate.Pattern{piece})
+			nodes[piece.Topology] = append(nodes[piece.Topology], node)
+		}
+	}
+	return pieces, nodes
+}

@@ -1,0 +1,154 @@
+package replan
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// The search for fewer moves has this share of the time limit to itself, up to a longest time.
+const (
+	nearerDivisor = 10
+	longestNearer = time.Second
+)
+
+// Solve is [solve.Solve] under the request. The status and the bound speak of the plans that meet
+// the request, and all figures include the frozen topologies. The baselines know nothing of moves,
+// so their plans are invalid if they take too many.
+func (s *Scope) Solve(ctx context.Context, options solve.Options) (*placement.Plan, error) {
+	if s.whole() {
+		return solve.Solve(ctx, s.problem, options)
+	}
+	started := time.Now()
+	ctx, cancel := within(ctx, options.TimeLimit)
+	defer cancel()
+	if s.today != nil {
+		options.TimeLimit -= min(options.TimeLimit/nearerDivisor, longestNearer)
+	}
+	plan, err := s.attempt(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if s.hurried && plan.Stopped == placement.StopDone {
+		plan.Stopped = placement.StopTime
+	}
+	plan.Seconds = time.Since(started).Seconds()
+	return plan, nil
+}
+
+// attempt solves the rest, and joins the result to the frozen topologies.
+func (s *Scope) attempt(ctx context.Context, options solve.Options) (*placement.Plan, error) {
+	if options.Method == "" {
+		options.Method = solve.ILP
+	}
+	part, err := s.solveRest(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	plan := s.problem.NoPlan(part.Status, part.Reasons...)
+	if part.Valid() || part.Status == placement.Invalid {
+		workers, err := s.rest.Assignment(part)
+		if err != nil {
+			return nil, err
+		}
+		plan = s.problem.Plan(s.join(ctx, workers, options))
+	}
+	plan.Method, plan.Solver, plan.Stopped, plan.Seed = string(options.Method), part.Solver, part.Stopped, options.Seed
+	if s.Judge(plan); part.Valid() && !plan.Valid() && keepsMoves(options.Method) {
+		return nil, errors.New("replan: internal error: the plan fails its check: " + strings.Join(plan.Violations, "; "))
+	}
+	if part.Bound != nil {
+		return plan, s.certify(plan, part)
+	}
+	return plan, nil
+}
+
+func keepsMoves(method solve.Method) bool { return method == solve.ILP || method == solve.Search }
+
+func (s *Scope) solveRest(ctx context.Context, options solve.Options) (*placement.Plan, error) {
+	if s.conflicts != nil {
+		return &placement.Plan{Status: placement.Infeasible, Reasons: s.conflicts, Stopped: placement.StopDone}, nil
+	}
+	if len(s.free) == 0 {
+		nothing := &placement.Plan{Status: placement.Optimal, Stopped: placement.StopDone}
+		if options.Method == solve.ILP {
+			nothing.Bound = new(0.0)
+		}
+		return nothing, nil
+	}
+	var starts []*placement.Plan
+	if s.today != nil {
+		starts = append(starts, s.narrow(s.today))
+	}
+	for _, start := range slices.Concat(options.Starts, s.starts) {
+		starts = append(starts, s.narrow(readToday(s.problem, start)))
+	}
+	options.Starts = starts
+	if most := s.request.MaxMoves; most != nil && *most-s.evicted < s.movable() {
+		options.Moves = &solve.MoveLimit{Home: s.home, Max: *most - s.evicted}
+	}
+	if tell := options.Progress; tell != nil {
+		frozen := s.frozenPart().InterNodeTraffic
+		options.Progress = func(p solve.Progress) {
+			p.Traffic, p.Bound = p.Traffic+frozen, p.Bound+frozen
+			tell(p)
+		}
+	}
+	return solve.Solve(ctx, s.rest, options)
+}
+
+// movable counts the executors that could stay where they are, or move.
+func (s *Scope) movable() int {
+	return len(slices.DeleteFunc(slices.Concat(s.home...), func(home int) bool { return home == homeless }))
+}
+
+// narrow states a plan of the whole problem as one of the rest.
+func (s *Scope) narrow(plan *today) *placement.Plan {
+	workers, used := only(plan.workers, s.free), map[int]int{}
+	for i, worker := range workers {
+		workers[i].Slot = used[worker.Node]
+		used[worker.Node]++
+	}
+	return s.rest.Plan(workers)
+}
+
+// join turns the workers of a plan of the rest into those of the whole problem.
+func (s *Scope) join(ctx context.Context, workers placement.Assignment, options solve.Options) placement.Assignment {
+	slots := newSlots(s.problem, s.fixed)
+	switch {
+	case s.today == nil || options.AnyPlan || !keepsMoves(options.Method):
+		slots.skipTaken(workers)
+	case s.staysPut():
+		return s.today.workers
+	default:
+		near := newNearby(s.rest, s.home, only(s.today.workers, s.free), workers, options.Seed)
+		near.lessenMoves(ctx)
+		workers = near.workers(ctx)
+		s.seat(workers, slots)
+	}
+	for i := range workers {
+		workers[i].Topology = s.free[workers[i].Topology]
+	}
+	return append(workers, s.fixed...)
+}
+
+// staysPut reports whether no move is allowed and today's plan is valid. It then stands even if
+// some executor could take up an idle GPU, since that too would restart a topology.
+func (s *Scope) staysPut() bool {
+	return s.request.MaxMoves != nil && *s.request.MaxMoves == 0 && s.problem.Plan(s.today.workers).Valid()
+}
+
+// certify carries what is proven of the rest over to the whole plan.
+func (s *Scope) certify(plan, part *placement.Plan) error {
+	frozen := s.frozenPart()
+	bound, missed := *part.Bound+frozen.InterNodeTraffic, plan.WithoutGPU-frozen.WithoutGPU
+	if *part.Bound == part.InterNodeTraffic {
+		bound = plan.InterNodeTraffic // the two sums differ by rounding alone
+	}
+	return solve.Certify(plan, bound, missed == 0 || part.Status == placement.Optimal && missed == part.WithoutGPU)
+}

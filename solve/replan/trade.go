@@ -1,0 +1,94 @@
+package replan
+
+import (
+	"slices"
+
+	"stormplace/formulate"
+)
+
+// trade is what two nodes would hold instead.
+type trade struct {
+	nodes    [2]int
+	patterns [2]formulate.Pattern
+	gain     int // in executors that stay
+}
+
+// trade makes exchanges between pairs of nodes that let more executors stay: of whole contents,
+// which matches equal nodes to today's, then of one topology's share, then of single executors.
+func (n *nearby) trade() {
+	for _, offers := range []offers{n.wholeOffers, n.pieceOffers, n.executorOffers} {
+		for pass, traded := 0, true; pass < maxPasses && traded; pass++ {
+			traded = false
+			for node := range n.layout {
+				if best := n.bestTrade(node, offers); best.gain > 0 {
+					n.layout[node], n.layout[best.nodes[1]], traded = best.patterns[0], best.patterns[1], true
+				}
+			}
+		}
+	}
+}
+
+// offers lists up to so many pairs of patterns that take a stranger from one node to a home of its.
+type offers func(from, to int, s stranger, most int) [][2]formulate.Pattern
+
+func (n *nearby) bestTrade(from int, offers offers) trade {
+	var best trade
+	strangers, left := n.strangers(from), max(1, maxTrades/len(n.layout))
+	n.random.Shuffle(len(strangers), func(i, j int) { strangers[i], strangers[j] = strangers[j], strangers[i] })
+	for _, s := range strangers {
+		for _, to := range n.wanting(s, left) {
+			before := n.staying(from, n.layout[from]) + n.staying(to, n.layout[to])
+			for _, patterns := range offers(from, to, s, left) {
+				gain := n.staying(from, patterns[0]) + n.staying(to, patterns[1]) - before
+				if left--; gain > best.gain && n.noWorse(patterns[:], formulate.Layout{n.layout[from], n.layout[to]}) &&
+					n.holds(from, patterns[0]) && n.holds(to, patterns[1]) {
+					best = trade{[2]int{from, to}, patterns, gain}
+				}
+			}
+			if left <= 0 {
+				return best
+			}
+		}
+	}
+	return best
+}
+
+func (n *nearby) wholeOffers(from, to int, _ stranger, _ int) [][2]formulate.Pattern {
+	return [][2]formulate.Pattern{{n.layout[to], n.layout[from]}}
+}
+
+func (n *nearby) pieceOffers(from, to int, s stranger, _ int) [][2]formulate.Pattern {
+	a, b := n.layout[from], n.layout[to]
+	return [][2]formulate.Pattern{{replaced(a, b, s.topology), replaced(b, a, s.topology)}}
+}
+
+// executorOffers sends home one stranger or all like it, for nothing or for as many of another.
+func (n *nearby) executorOffers(from, to int, s stranger, most int) (pairs [][2]formulate.Pattern) {
+	d, others := n.demandOf(s.topology, s.class), n.strangers(to)
+	all := min(n.count(from, s), n.excess(from, d), -n.excess(to, d))
+	for _, amount := range slices.Compact([]int{all, 1}) {
+		a, b := n.adjusted(n.layout[from], s, -amount), n.adjusted(n.layout[to], s, amount)
+		pairs = append(pairs, [2]formulate.Pattern{a, b})
+		for _, other := range others[:min(len(others), most)] {
+			back := min(amount, n.count(to, other))
+			pairs = append(pairs, [2]formulate.Pattern{n.adjusted(a, other, back), n.adjusted(b, other, -back)})
+		}
+	}
+	return pairs
+}
+
+func (n *nearby) count(node int, s stranger) int {
+	return n.model.Topologies[s.topology].Count(s.class, n.layout[node].Piece(s.topology).Counts)
+}
+
+// adjusted returns the pattern with more or fewer of a class, and the workers that they need where
+// that number is free.
+func (n *nearby) adjusted(pattern formulate.Pattern, s stranger, amount int) formulate.Pattern {
+	pattern = pattern.With(formulate.Piece{Topology: s.topology, Counts: []formulate.Count{{Class: s.class, N: amount}}})
+	piece := pattern.Piece(s.topology)
+	piece.Counts = slices.DeleteFunc(piece.Counts, func(count formulate.Count) bool { return count.N == 0 })
+	if t := &n.model.Topologies[s.topology]; t.Workers == 0 {
+		piece.Workers = n.packer.Enough(t, piece.Counts)
+	}
+	return slices.DeleteFunc(pattern, func(piece formulate.Piece) bool { return piece.Workers == 0 && len(piece.Counts) == 0 })
+}

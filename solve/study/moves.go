@@ -1,0 +1,78 @@
+package study
+
+import (
+	"context"
+
+	"stormplace/placement"
+	"stormplace/solve"
+	"stormplace/solve/replan"
+)
+
+const (
+	// fewestShare is the divisor of the time left that the search for the fewest moves may take.
+	fewestShare = 4
+	// movesWork ends each question of whether a number of moves is enough.
+	movesWork = 200_000_000
+)
+
+// MovesTradeoff traces the least traffic against the moves from a scope's current plan, at up to so
+// many points: from the fewest moves that it finds a plan with, to those of the best plan.
+func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options solve.Options) (Curve, error) {
+	ctx, cancel := withCurveTime(ctx, &options)
+	defer cancel()
+	inScope := func(ctx context.Context, _ Point, options solve.Options) (*placement.Plan, error) {
+		return scope.Solve(ctx, options)
+	}
+	loosest := Point{Problem: scope.Problem()}
+	var err error
+	if loosest.Plan, err = firstOfMany(ctx, loosest, inScope, points, options); err != nil {
+		return Curve{}, err
+	}
+	if !loosest.Plan.Valid() {
+		return Curve{Axis: Moves, Points: []Point{loosest}}, explainIn(ctx, scope, options, loosest.Plan)
+	}
+	loosest.Limit = float64(*loosest.Plan.Moves)
+
+	searching, stop := withTimeLimit(ctx, timeShare(ctx, fewestShare))
+	defer stop()
+	fewest, floor, err := fewestMoves(searching, scope, loosest.Plan, options)
+	if err != nil {
+		return Curve{}, err
+	}
+	curve := Curve{Axis: Moves, Floor: float64(floor)}
+	limits := spread(*fewest.Moves, *loosest.Plan.Moves, points)
+	for _, limit := range limits[:len(limits)-1] {
+		curve.Points = append(curve.Points, Point{Limit: float64(limit), Problem: loosest.Problem})
+	}
+	curve.Points = append(curve.Points, loosest)
+	options.Starts = append([]*placement.Plan{fewest, loosest.Plan}, options.Starts...)
+	return curve, trace(ctx, curve.Points, func(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error) {
+		return limited(scope, int(point.Limit)).Solve(ctx, options)
+	}, options)
+}
+
+// limited returns the scope that allows so many moves, in place of any limit that it had.
+func limited(scope *replan.Scope, moves int) *replan.Scope {
+	return scope.With(func(r *replan.Request) { r.MaxMoves = &moves })
+}
+
+// fewestMoves looks for a plan with fewer moves than a known one, whatever its traffic. It returns
+// the best that it finds, and the number below which none is proven to exist.
+func fewestMoves(ctx context.Context, scope *replan.Scope, known *placement.Plan, options solve.Options) (fewest *placement.Plan, floor int, err error) {
+	fewest, floor = known, scope.Evicted()
+	gallop(floor-1, *known.Moves, func(moves int) bool {
+		var plan *placement.Plan
+		if err == nil && ctx.Err() == nil && moves < *fewest.Moves {
+			plan, err = limited(scope, moves).Solve(ctx, probing(options, movesWork))
+		}
+		switch {
+		case plan == nil:
+		case plan.Valid():
+			fewest = plan
+		case plan.Status == placement.Infeasible:
+			floor = moves + 1
+		}
+		return moves >= *fewest.Moves
+	})
+	return fewest, floor, err
+}
