@@ -67,7 +67,7 @@ func TestOutputToAStreamAppends(t *testing.T) {
 
 func TestReadOnlyFolder(t *testing.T) {
 	f := folder{t, filepath.Join(binFolder, "read-only")} // where any user may look
-	if err := os.Mkdir(f.path, 0o555); err != nil {
+	if err := os.MkdirAll(f.path, 0o555); err != nil {
 		t.Fatal(err)
 	}
 	command := f.command("stormplace", "example", "video", "-o", "video.json")
