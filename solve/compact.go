@@ -7,6 +7,7 @@ import (
 	"stormplace/formulate"
 	"stormplace/solve/exact"
 	"stormplace/solve/lp"
+	"stormplace/solve/pattern"
 )
 
 // firstNodeLimit is the branch-and-bound nodes of the first try at the compact model.
@@ -48,7 +49,8 @@ func (p *compactProver) Step(ctx context.Context) {
 	if result.Layout != nil {
 		p.Offer(result.Layout)
 	}
-	p.bound, p.work = max(p.bound, result.Bound), p.work+p.nodeLimit*p.nodeWork
+	// This bound is the solver's word, so it is held back by more than the solver's tolerance.
+	p.bound, p.work = max(p.bound, result.Bound*(1-pattern.Precision)), p.work+p.nodeLimit*p.nodeWork
 	p.nodeLimit *= 8
 	p.done = result.Proven || p.nodeLimit > math.MaxInt32
 }

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
@@ -24,7 +25,7 @@ func openSolver(options Options) lazySolver {
 		switch solver, err := loadHiGHS(); {
 		case err == nil:
 			return solver, nil
-		case options.Solver == HiGHS:
+		case options.Solver == HiGHS || !errors.Is(err, highs.ErrNotFound):
 			return nil, fmt.Errorf("solve: %w", err)
 		}
 		return simplex.New(), nil

@@ -56,7 +56,11 @@ func (m *master) priceSlacks() {
 		if !c.slack() {
 			continue
 		}
-		if cost := m.rows[c.row].width + c.sign*m.rows[c.row].centre; cost != c.cost {
+		centre := m.rows[c.row].centre
+		if c.row >= m.firstQuota {
+			centre = max(0, centre) // nothing bounds such a slack from above, so it must not pay
+		}
+		if cost := m.rows[c.row].width + c.sign*centre; cost != c.cost {
 			c.cost, m.edits = cost, m.edits+1
 			m.relaxation.SetCost(j, cost)
 		}
