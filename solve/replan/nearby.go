@@ -41,13 +41,17 @@ func newNearby(problem *placement.Problem, home [][]int, old, solved placement.A
 	return n
 }
 
-// lessenMoves goes from the quickest means to the most thorough. Only the last heeds the context:
-// the others are bounded, and a plan that time cut short gains most from them.
-func (n *nearby) lessenMoves(ctx context.Context) {
+// lessenMoves goes from the quickest means to the most thorough. Trades do not heed the context:
+// they are bounded, and a plan that time cut short gains most from them.
+func (n *nearby) lessenMoves(ctx context.Context) error {
 	n.restoreTopologies()
 	n.trade()
+	if err := n.bisect(ctx); err != nil {
+		return err
+	}
 	n.resolve(ctx)
 	n.restoreTopologies()
+	return nil
 }
 
 func (n *nearby) credits(node int) []formulate.Credit {

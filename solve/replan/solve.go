@@ -52,11 +52,11 @@ func (s *Scope) attempt(ctx context.Context, options solve.Options) (*placement.
 	}
 	plan := s.problem.NoPlan(part.Status, part.Reasons...)
 	if part.Valid() || part.Status == placement.Invalid {
-		workers, err := s.rest.Assignment(part)
+		workers, err := s.join(ctx, part, options)
 		if err != nil {
 			return nil, err
 		}
-		plan = s.problem.Plan(s.join(ctx, workers, options))
+		plan = s.problem.Plan(workers)
 	}
 	plan.Method, plan.Solver, plan.Stopped, plan.Seed = string(options.Method), part.Solver, part.Stopped, options.Seed
 	if s.Judge(plan); part.Valid() && !plan.Valid() && keepsMoves(options.Method) {
@@ -117,24 +117,30 @@ func (s *Scope) narrow(plan *today) *placement.Plan {
 	return s.rest.Plan(workers)
 }
 
-// join turns the workers of a plan of the rest into those of the whole problem.
-func (s *Scope) join(ctx context.Context, workers placement.Assignment, options solve.Options) placement.Assignment {
+// join turns a plan of the rest into the workers of the whole problem.
+func (s *Scope) join(ctx context.Context, part *placement.Plan, options solve.Options) (placement.Assignment, error) {
+	workers, err := s.rest.Assignment(part)
+	if err != nil {
+		return nil, err
+	}
 	slots := newSlots(s.problem, s.fixed)
 	switch {
 	case s.today == nil || options.AnyPlan || !keepsMoves(options.Method):
 		slots.skipTaken(workers)
 	case s.staysPut():
-		return s.today.workers
+		return s.today.workers, nil
 	default:
 		near := newNearby(s.rest, s.home, only(s.today.workers, s.free), workers, options.Seed)
-		near.lessenMoves(ctx)
+		if err := near.lessenMoves(ctx); err != nil {
+			return nil, err
+		}
 		workers = near.workers(ctx)
 		s.seat(workers, slots)
 	}
 	for i := range workers {
 		workers[i].Topology = s.free[workers[i].Topology]
 	}
-	return append(workers, s.fixed...)
+	return append(workers, s.fixed...), nil
 }
 
 // staysPut reports whether no move is allowed and today's plan is valid. It then stands even if
