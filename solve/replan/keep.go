@@ -43,8 +43,9 @@ func (n *nearby) workers(ctx context.Context) placement.Assignment {
 			}
 		}
 	}
-	// The split's effort is bounded, and the search for fewer moves may have used up the time.
-	return append(kept, n.without(kept).Expand(split.Pinned(context.WithoutCancel(ctx), n.model, others))...)
+	late, cancel := outlast(ctx, splitGrace)
+	defer cancel()
+	return append(kept, n.without(kept).Expand(split.Pinned(late, n.model, others))...)
 }
 
 // keep returns as many of today's workers as it finds that the piece can hold whole, and what they

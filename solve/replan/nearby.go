@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"stormplace/formulate"
 	"stormplace/placement"
@@ -14,6 +15,8 @@ const (
 	sameCost = 1e-12
 	// maxTrades bounds the trades that one pass over the nodes tries, and maxPasses the passes.
 	maxTrades, maxPasses = 200_000, 8
+	// Trades, and then the division into workers, may each go on so long after time is up.
+	tradeGrace, splitGrace = 250 * time.Millisecond, 100 * time.Millisecond
 )
 
 // nearby brings a layout nearer to today's, and never makes it worse.
@@ -41,17 +44,29 @@ func newNearby(problem *placement.Problem, home [][]int, old, solved placement.A
 	return n
 }
 
-// lessenMoves goes from the quickest means to the most thorough. Trades do not heed the context:
-// they are bounded, and a plan that time cut short gains most from them.
+// lessenMoves goes from the quickest means to the most thorough. The first trades may outlast the
+// context a little, because a plan that was cut short gains most from them.
 func (n *nearby) lessenMoves(ctx context.Context) error {
 	n.restoreTopologies()
-	n.trade()
+	late, cancel := outlast(ctx, tradeGrace)
+	defer cancel()
+	n.trade(late)
 	if err := n.bisect(ctx); err != nil {
 		return err
 	}
 	n.resolve(ctx)
 	n.restoreTopologies()
 	return nil
+}
+
+// outlast returns a context that ends a while after another does.
+func outlast(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return late, func() {
+		stop()
+		cancel()
+	}
 }
 
 func (n *nearby) credits(node int) []formulate.Credit {

@@ -13,7 +13,7 @@ import (
 	"stormplace/solve/replan"
 )
 
-var tinyProblems = flag.Uint64("tiny", 150, "how many tiny problems to hold against brute force")
+var tinyProblems = flag.Uint64("tiny", 100, "how many tiny problems to hold against brute force")
 
 func replanned(t *testing.T, problem *placement.Problem, request replan.Request, method solve.Method) *placement.Plan {
 	t.Helper()

@@ -1,6 +1,7 @@
 package replan
 
 import (
+	"context"
 	"slices"
 
 	"stormplace/formulate"
@@ -15,11 +16,11 @@ type trade struct {
 
 // trade makes exchanges between pairs of nodes that let more executors stay: of whole contents,
 // which matches equal nodes to today's, then of one topology's share, then of single executors.
-func (n *nearby) trade() {
+func (n *nearby) trade(ctx context.Context) {
 	for _, offers := range []offers{n.wholeOffers, n.pieceOffers, n.executorOffers} {
 		for pass, traded := 0, true; pass < maxPasses && traded; pass++ {
 			traded = false
-			for node := range n.layout {
+			for node := 0; node < len(n.layout) && ctx.Err() == nil; node++ {
 				if best := n.bestTrade(node, offers); best.gain > 0 {
 					n.layout[node], n.layout[best.nodes[1]], traded = best.patterns[0], best.patterns[1], true
 				}

@@ -1,0 +1,71 @@
+package replan_test
+
+import (
+	"reflect"
+	"testing"
+
+	"stormplace/benchmarks/generate"
+	"stormplace/placement"
+	"stormplace/solve"
+	"stormplace/solve/replan"
+)
+
+func generated(t *testing.T, family generate.Family, seed uint64) *placement.Problem {
+	t.Helper()
+	spec, err := generate.Problem(generate.Options{Family: family, Seed: seed, Executors: 48, Topologies: 2, Nodes: 8, Fill: 0.6})
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, err := placement.NewProblem(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return problem
+}
+
+// A move touches the worker that it leaves and the one that it joins, and need touch no other.
+func TestFewMovesChangeFewWorkers(t *testing.T) {
+	moved := 0
+	for _, family := range []generate.Family{generate.Team, generate.Production} {
+		for seed := range uint64(3) {
+			problem := generated(t, family, seed)
+			current := replanned(t, problem, replan.Request{}, solve.Greedy)
+			if !current.Valid() {
+				continue
+			}
+			plan := replanned(t, problem, replan.Request{Current: current, MaxMoves: new(2)}, solve.ILP)
+			for _, r := range replan.Between(problem, current, plan).Rebalance {
+				if moved += r.Moves; r.ChangedSlots > 2*r.Moves {
+					t.Errorf("%s %d: %d moves change %d slots of %s", family, seed, r.Moves, r.ChangedSlots, r.Topology)
+				}
+			}
+		}
+	}
+	if moved == 0 {
+		t.Error("nothing moved")
+	}
+}
+
+// Today's plan is a best one but for two workers that have traded nodes, on nodes in reverse order.
+func TestANearlyBestPlanIsMendedAndNotRebuilt(t *testing.T) {
+	problem := generated(t, generate.Paper, 1)
+	best := replanned(t, problem, replan.Request{}, solve.ILP)
+	workers, err := problem.Assignment(best)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range workers {
+		workers[i].Node = len(problem.Nodes) - 1 - workers[i].Node
+	}
+	a, b := &workers[0], &workers[len(workers)-1]
+	a.Node, a.Slot, b.Node, b.Slot = b.Node, b.Slot, a.Node, a.Slot
+	request := replan.Request{Current: problem.Plan(workers)}
+
+	plan := replanned(t, problem, request, solve.ILP)
+	if most := len(a.Executors) + len(b.Executors); !equallyGood(plan, best) || *plan.Moves > most {
+		t.Errorf("traffic %g in %d moves, want %g in at most %d", plan.InterNodeTraffic, *plan.Moves, best.InterNodeTraffic, most)
+	}
+	if again := replanned(t, problem, request, solve.ILP); !reflect.DeepEqual(again.Workers, plan.Workers) {
+		t.Error("a second run gives another plan")
+	}
+}
