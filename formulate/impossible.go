@@ -96,39 +96,13 @@ func (t *Topology) leastSum(weight func(class int) float64) float64 {
 	return sum
 }
 
-// workersNeeded returns a lower bound on a topology's workers, or why it cannot have that many.
-func (m *Model) workersNeeded(topology int) (workers int, reason string) {
-	t, id := &m.Topologies[topology], m.Problem.Topologies[topology].ID
-	for _, rows := range [][]WorkerRow{t.WorkerRows, t.Implied} {
-		for _, row := range rows {
-			needed := row.Workers(t.leastSum(func(class int) float64 { return row.Weight[class] }) * (1 - sumSlack))
-			if t.Workers > 0 && needed > t.Workers {
-				return 0, fmt.Sprintf("%s needs %d workers under its cap on %s in a worker, has %d", id, needed, row.Name, t.Workers)
-			}
-			workers = max(workers, needed, t.Workers)
-		}
-	}
-	seats, slots := 0, 0
-	for k, kind := range m.Kinds {
-		seats += m.MostWorkers(topology, k) * len(kind.Nodes)
-		if slots += int(kind.Limit[SlotSupply]) * len(kind.Nodes); seats >= workers {
-			return workers, ""
-		}
-	}
-	if slots < workers {
-		return workers, "" // the sum over all topologies says so
-	}
-	return workers, fmt.Sprintf("%s needs %d workers, and under its maxWorkersPerNode and workerLoad the nodes hold %d", id, workers, seats)
-}
-
 // unplaceable says why the nodes cannot hold some component of a topology, even on its own.
 func (m *Model) unplaceable(topology int) (reason string, namesCause bool) {
 	t, source := &m.Topologies[topology], &m.Problem.Topologies[topology]
 	for _, mix := range t.Mixes {
 		if mix.A == mix.B {
-			component := t.Demands[t.Classes[t.Groups[mix.A].Classes[0]].Demand].Component
 			return fmt.Sprintf("%s: %s feeds itself by localOrShuffle, which has a skew of 1, above maxSkew %s",
-				source.ID, source.Components[component].ID, figure(source.MaxSkew)), true
+				source.ID, source.Components[t.componentOf(mix.A)].ID, figure(source.MaxSkew)), true
 		}
 	}
 	for _, demand := range t.Demands {

@@ -90,7 +90,7 @@ func (d demand) String() string {
 	if d.largest == 0 {
 		return "nothing"
 	}
-	return fmt.Sprintf("%s, and %s the most, %s", figure(d.least), d.largestName, figure(d.largest))
+	return fmt.Sprintf("%s in all, and up to %s each (%s)", figure(d.least), figure(d.largest), d.largestName)
 }
 
 func capacityRule(problem *placement.Problem, topologies []int, resource int, need demand) rule {

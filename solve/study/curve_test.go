@@ -1,0 +1,123 @@
+package study
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"stormplace/benchmarks/generate"
+	"stormplace/placement"
+	"stormplace/placement/placementtest"
+	"stormplace/solve"
+)
+
+// checkCurve holds a curve to what it promises whatever the time limit.
+func checkCurve(t *testing.T, curve Curve) {
+	t.Helper()
+	for i, point := range curve.Points {
+		if point.Plan.Valid() && (!point.Problem.Evaluate(point.Plan).Valid() || *point.Plan.Bound > point.Plan.InterNodeTraffic || point.Limit < curve.Floor) {
+			t.Errorf("at %v, with the floor %v: %+v", point.Limit, curve.Floor, point.Plan)
+		}
+		if i > 0 && (point.Limit <= curve.Points[i-1].Limit || better(curve.Points[i-1].Plan, point.Plan)) {
+			t.Errorf("the point at %v is not looser and as good as the one at %v", point.Limit, curve.Points[i-1].Limit)
+		}
+	}
+}
+
+func wantBest(t *testing.T, seed uint64, point Point) {
+	t.Helper()
+	plan, best := point.Plan, placementtest.Best(point.Problem)
+	if best == nil {
+		if plan.Status != placement.Infeasible || withPrefix(plan.Reasons, RemedyPrefix) == nil {
+			t.Errorf("seed %d at %v: %s, %q; want it infeasible and explained", seed, point.Limit, plan.Status, plan.Reasons)
+		}
+	} else if plan.Status != placement.Optimal || plan.WithoutGPU != best.WithoutGPU || !placementtest.Close(plan.InterNodeTraffic, best.InterNodeTraffic) {
+		t.Errorf("seed %d at %v: %s with traffic %v, want %v", seed, point.Limit, plan.Status, plan.InterNodeTraffic, best.InterNodeTraffic)
+	}
+}
+
+func TestTradeoffEqualsBruteForce(t *testing.T) {
+	curved := 0
+	for seed := range uint64(80) {
+		problem := placementtest.TinyProblem(seed)
+		curve, err := Tradeoff(t.Context(), problem, 4, solve.Options{Solver: solve.Builtin})
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkCurve(t, curve)
+		evenest := math.Inf(1)
+		for _, plan := range placementtest.Plans(problem) {
+			evenest = min(evenest, problem.Usage(plan).Peak.Utilisation)
+		}
+		first := curve.Points[0].Limit
+		if evenest > 0 && evenest <= 1 && (placement.Limit(first) < evenest || first > evenest+0.001+placement.Tolerance || curve.Floor != first) {
+			t.Errorf("seed %d: the curve starts at %v with the floor %v, and the most even plan is at %v", seed, first, curve.Floor, evenest)
+		}
+		for _, point := range curve.Points {
+			if wantBest(t, seed, point); problem.Usage(point.Plan).Peak.Utilisation > placement.Limit(point.Limit) {
+				t.Errorf("seed %d: the plan at %v passes its limit", seed, point.Limit)
+			}
+		}
+		if len(curve.Points) == 4 {
+			curved++
+		}
+	}
+	if curved < 5 {
+		t.Errorf("only %d curves have all their points", curved)
+	}
+}
+
+func TestSizeEqualsBruteForce(t *testing.T) {
+	const most = 3
+	for seed := range uint64(120) {
+		problem := placementtest.TinyProblem(seed)
+		if largest, err := problem.WithNodeCount(0, most); err != nil {
+			t.Fatal(err)
+		} else if !bruteForceable(largest) {
+			continue
+		}
+		curve, err := Size(t.Context(), problem, 0, most, most+1, solve.Options{Solver: solve.Builtin})
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkCurve(t, curve)
+		for _, point := range curve.Points {
+			wantBest(t, seed, point)
+		}
+		for count := range most + 1 {
+			sized, _ := problem.WithNodeCount(0, count)
+			listed := slices.ContainsFunc(curve.Points, func(p Point) bool { return p.Limit == float64(count) && p.Plan.Valid() })
+			if holds := placementtest.Best(sized) != nil; holds != listed || holds == (float64(count) < curve.Floor) {
+				t.Errorf("seed %d: %d nodes hold it: %v; listed: %v; floor %v", seed, count, holds, listed, curve.Floor)
+			}
+		}
+	}
+}
+
+func TestSizeGoesPastTheCountInTheFile(t *testing.T) {
+	problem := read(t, `{nodes: [{id: n, slots: 2, capacity: {cpu: 100}}], topologies: [{id: t, components: [{id: a, executors: 7, load: {cpu: 60}}]}]}`)
+	curve, err := Size(t.Context(), problem, 0, 0, 20, solve.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if curve.Floor != 7 || curve.Points[0].Limit != 7 || curve.Loosest().Limit != 7+spareNodes || len(curve.Points) != spareNodes+1 {
+		t.Errorf("got %+v", curve)
+	}
+}
+
+func TestAHurriedCurveKeepsItsPromises(t *testing.T) {
+	problem := generated(t)
+	for _, limit := range []time.Duration{time.Nanosecond, 200 * time.Millisecond} {
+		options := solve.Options{Solver: solve.Builtin, TimeLimit: limit}
+		curve, err := Tradeoff(t.Context(), problem, 5, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkCurve(t, curve)
+		if curve, err = Size(t.Context(), problem, 0, 0, 5, options); err != nil {
+			t.Fatal(err)
+		}
+		checkCurve(t, curve)
+	}
+}
