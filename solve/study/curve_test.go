@@ -121,3 +121,16 @@ func TestAHurriedCurveKeepsItsPromises(t *testing.T) {
 		checkCurve(t, curve)
 	}
 }
+
+func generated(t *testing.T) *placement.Problem {
+	t.Helper()
+	spec, err := generate.Problem(generate.Options{Family: "team", Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, err := placement.NewProblem(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return problem
+}

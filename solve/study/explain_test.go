@@ -10,7 +10,6 @@ import (
 	"stormplace/placement"
 	"stormplace/placement/placementtest"
 	"stormplace/solve"
-	"stormplace/solve/replan"
 )
 
 func read(t *testing.T, text string) *placement.Problem {
@@ -24,7 +23,7 @@ func read(t *testing.T, text string) *placement.Problem {
 
 func solved(t *testing.T, problem *placement.Problem, want placement.Status) *placement.Plan {
 	t.Helper()
-	plan, err := Solve(t.Context(), replan.Whole(problem), solve.Options{Solver: solve.Builtin})
+	plan, err := Solve(t.Context(), problem, solve.Options{Solver: solve.Builtin})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -207,7 +206,7 @@ func TestLimitsAreNamedAsFlags(t *testing.T) {
 
 func TestEveryMethodOfAComparisonIsExplained(t *testing.T) {
 	problem := read(t, `{nodes: [{id: n, slots: 1}], topologies: [{id: t, workers: 2, components: [{id: a, executors: 2}]}]}`)
-	comparison, err := Compare(t.Context(), replan.Whole(problem), solve.Methods(), nil, solve.Options{})
+	comparison, err := Compare(t.Context(), problem, solve.Methods(), nil, solve.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -222,7 +221,7 @@ func TestAnExplanationWithoutTimeSaysSoAndOffersNothingUnchecked(t *testing.T) {
 	problem := read(t, `{nodes: [{id: n, slots: 1}], topologies: [{id: t, workers: 2, components: [{id: a, executors: 2}]}]}`)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	plan, err := Solve(ctx, replan.Whole(problem), solve.Options{})
+	plan, err := Solve(ctx, problem, solve.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -249,7 +248,7 @@ func TestExplanationsOfTinyProblems(t *testing.T) {
 			continue
 		}
 		reasons := solved(t, problem, placement.Infeasible).Reasons
-		e, err := newExplainer(replan.Whole(problem), options)
+		e, err := newExplainer(problem, options)
 		if err != nil {
 			t.Fatal(err)
 		}
