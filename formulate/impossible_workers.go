@@ -3,6 +3,7 @@ package formulate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -17,11 +18,12 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 		workers = max(workers, count, t.Workers)
 	}
 	name := func(group int) string { return source.Components[t.componentOf(group)].ID }
+	all := func(int) float64 { return 1 }
 	for _, row := range t.WorkerRows {
-		need(t.workersFor(row, nil), func() string { return "under its cap on " + row.Name + " in a worker" })
+		need(t.workersFor(row, all), func() string { return "under its cap on " + row.Name + " in a worker" })
 	}
 	for _, row := range t.Implied {
-		need(t.workersFor(row, nil), func() string { return "since fragmentation wastes part of each one's " + row.Name })
+		need(t.workersFor(row, all), func() string { return "since fragmentation wastes part of each one's " + row.Name })
 	}
 	for _, limit := range t.NodeCaps {
 		executors := 0
@@ -32,14 +34,8 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 		}
 		need((executors+limit.Most-1)/limit.Most, func() string { return "to keep the maxPerNode of " + name(limit.Group) })
 	}
-	apart, count := t.mostApart()
-	need(count, func() string {
-		var names []string
-		for _, group := range apart {
-			names = append(names, name(group))
-		}
-		return "to keep " + strings.Join(names, ", ") + " apart"
-	})
+	apart := t.widestSeparation()
+	need(apart.workers, func() string { return apart.describe(t, name) })
 	if reason != "" {
 		return 0, reason
 	}
@@ -60,43 +56,87 @@ func (t *Topology) componentOf(group int) int {
 	return t.Demands[t.Classes[t.Groups[group].Classes[0]].Demand].Component
 }
 
-// workersFor is the fewest workers that one row allows for a group, or without one for all executors.
-func (t *Topology) workersFor(row WorkerRow, group *int) int {
-	return row.Workers((1 - sumSlack) * t.leastSum(func(class int) float64 {
-		if group != nil {
-			return row.Weight[class] * t.member(class, *group)
-		}
-		return row.Weight[class]
-	}))
+// workersFor is the fewest workers that one row allows for the classes with a share of 1.
+func (t *Topology) workersFor(row WorkerRow, share func(class int) float64) int {
+	return row.Workers((1 - sumSlack) * t.leastSum(func(class int) float64 { return row.Weight[class] * share(class) }))
 }
 
-// maxApartWork bounds groups × rows × classes, which mostApart takes time for.
-const maxApartWork = 1 << 20
+// workersOf is the fewest workers that the rows allow for some groups together.
+func (t *Topology) workersOf(groups ...int) (workers int) {
+	share := make([]float64, len(t.Classes))
+	for _, group := range groups {
+		for _, class := range t.Groups[group].Classes {
+			share[class] = 1
+		}
+	}
+	for _, row := range t.WorkerRows {
+		workers = max(workers, t.workersFor(row, func(class int) float64 { return share[class] }))
+	}
+	return workers
+}
 
-// mostApart greedily picks groups of which no two may share a worker, and adds up their workers.
-func (t *Topology) mostApart() (groups []int, workers int) {
-	apart, needs := map[[2]int]bool{}, map[int]int{}
-	var candidates []int
+// separation is sets of groups such that no worker can hold executors of two sets.
+type separation struct {
+	sets    [][]int
+	workers int // the fewest for all the sets
+}
+
+// maxSeparationWork bounds groups × rows × classes, which widestSeparation takes time for.
+const maxSeparationWork = 1 << 20
+
+// widestSeparation tries each group against all that it is apart from, and a greedy choice of
+// groups that are all apart from each other. It returns the one that needs most workers.
+func (t *Topology) widestSeparation() (widest separation) {
+	apart := map[int][]int{}
 	for _, mix := range t.Mixes {
-		if mix.Ratio == 0 && mix.A != mix.B {
-			apart[[2]int{mix.A, mix.B}], apart[[2]int{mix.B, mix.A}] = true, true
-			candidates = append(candidates, mix.A, mix.B)
+		// Beside one of A, even a worker full of B may be too skewed.
+		if room := int(t.WorkerRows[0].Limit) - 1; mix.A != mix.B && !mix.Holds(1, min(room, t.Groups[mix.B].Size)) {
+			apart[mix.A], apart[mix.B] = append(apart[mix.A], mix.B), append(apart[mix.B], mix.A)
 		}
 	}
-	slices.Sort(candidates)
-	if candidates = slices.Compact(candidates); len(candidates)*len(t.WorkerRows)*len(t.Classes) > maxApartWork {
-		return nil, 0
+	if len(apart)*len(t.WorkerRows)*len(t.Classes) > maxSeparationWork {
+		return widest
 	}
-	for _, group := range candidates {
-		for _, row := range t.WorkerRows {
-			needs[group] = max(needs[group], t.workersFor(row, &group))
+	groups, needs := slices.Sorted(maps.Keys(apart)), map[int]int{}
+	for _, group := range groups {
+		others := slices.Compact(slices.Sorted(slices.Values(apart[group])))
+		apart[group], needs[group] = others, t.workersOf(group)
+		if workers := needs[group] + t.workersOf(others...); workers > widest.workers {
+			widest = separation{[][]int{{group}, others}, workers}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(needs[b], needs[a]) })
-	for _, group := range candidates {
-		if !slices.ContainsFunc(groups, func(other int) bool { return !apart[[2]int{group, other}] }) {
-			groups, workers = append(groups, group), workers+needs[group]
+	slices.SortStableFunc(groups, func(a, b int) int { return cmp.Compare(needs[b], needs[a]) })
+	var each separation
+	for _, group := range groups {
+		if !slices.ContainsFunc(each.sets, func(set []int) bool { return !slices.Contains(apart[group], set[0]) }) {
+			each.sets, each.workers = append(each.sets, []int{group}), each.workers+needs[group]
 		}
 	}
-	return groups, workers
+	if each.workers > widest.workers {
+		return each
+	}
+	return widest
+}
+
+// describe says what the workers of a separation are for.
+func (s separation) describe(t *Topology, name func(group int) string) string {
+	var sets []string
+	for _, set := range s.sets {
+		var names []string
+		for _, group := range set {
+			names = append(names, name(group))
+		}
+		sets = append(sets, strings.Join(names, ", "))
+	}
+	text := "to keep " + strings.Join(sets, ", ") + " apart"
+	if len(sets) == 2 {
+		text = "to keep " + sets[0] + " apart from " + sets[1]
+	}
+	groups := slices.Concat(s.sets...)
+	if slices.ContainsFunc(t.Mixes, func(mix Mix) bool {
+		return mix.Ratio > 0 && slices.Contains(groups, mix.A) && slices.Contains(groups, mix.B)
+	}) {
+		text += " (together they would pass maxSkew)"
+	}
+	return text
 }

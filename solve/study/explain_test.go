@@ -10,6 +10,7 @@ import (
 	"stormplace/placement"
 	"stormplace/placement/placementtest"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 func read(t *testing.T, text string) *placement.Problem {
@@ -23,7 +24,7 @@ func read(t *testing.T, text string) *placement.Problem {
 
 func solved(t *testing.T, problem *placement.Problem, want placement.Status) *placement.Plan {
 	t.Helper()
-	plan, err := Solve(t.Context(), problem, solve.Options{Solver: solve.Builtin})
+	plan, err := Solve(t.Context(), replan.Whole(problem), solve.Options{Solver: solve.Builtin})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,8 +103,8 @@ func TestExplanations(t *testing.T) {
 			},
 		},
 		"maxSkew": {
-			oneSpoutEightBolts, "no way to place",
-			[]string{"slots", "t.maxExecutorsPerWorker is 5", "t.maxSkew is 1.5 (the default), on the localOrShuffle stream from spout"},
+			oneSpoutEightBolts, "needs 3 workers to keep spout apart from bolt (together they would pass maxSkew), has 2",
+			[]string{"t.workers asks for exactly 2", "t.maxExecutorsPerWorker is 5", "t.maxSkew is 1.5 (the default), on the localOrShuffle stream from spout"},
 			map[string][]string{
 				"use shuffle in place of localOrShuffle from t.spout to bolt": {"localOrShuffle", "shuffle"},
 				"raise t.maxSkew to 2":               {"workers: 2", "workers: 2\n  maxSkew: 2"},
@@ -206,7 +207,7 @@ func TestLimitsAreNamedAsFlags(t *testing.T) {
 
 func TestEveryMethodOfAComparisonIsExplained(t *testing.T) {
 	problem := read(t, `{nodes: [{id: n, slots: 1}], topologies: [{id: t, workers: 2, components: [{id: a, executors: 2}]}]}`)
-	comparison, err := Compare(t.Context(), problem, solve.Methods(), nil, solve.Options{})
+	comparison, err := Compare(t.Context(), replan.Whole(problem), solve.Methods(), nil, solve.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -221,7 +222,7 @@ func TestAnExplanationWithoutTimeSaysSoAndOffersNothingUnchecked(t *testing.T) {
 	problem := read(t, `{nodes: [{id: n, slots: 1}], topologies: [{id: t, workers: 2, components: [{id: a, executors: 2}]}]}`)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	plan, err := Solve(ctx, problem, solve.Options{})
+	plan, err := Solve(ctx, replan.Whole(problem), solve.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,10 +12,10 @@ import (
 // topologyRules lists the rules that one topology of a problem without limits sets.
 func topologyRules(problem *placement.Problem, t int) []rule {
 	r := ruleLister{problem: problem, t: t, Topology: &problem.Topologies[t], spec: &problem.Spec.Topologies[t]}
+	r.apartRules() // first, since a conflict among them tends to be long
 	for c := range slices.Backward(r.Components) {
 		r.componentRules(c)
 	}
-	r.apartRules()
 	r.skewRules()
 	r.loadRules()
 	r.workerCountRules()
