@@ -14,14 +14,7 @@ import (
 // A drain from a current plan also freezes the topologies that have nothing on the drained nodes,
 // as many as leave a plan. Finding those may take up to two thirds of the options' time limit.
 func New(ctx context.Context, problem *placement.Problem, request Request, options solve.Options) (*Scope, error) {
-	if request.Current == nil && request.Drain == nil {
-		return Whole(problem), nil
-	}
-	var now *today
-	if request.Current != nil {
-		now = readToday(problem, request.Current)
-	}
-	thawed := newScope(problem, now, request)
+	thawed := Exactly(problem, request)
 	bystanders := thawed.bystanders()
 	if len(bystanders) == 0 || thawed.conflicts != nil {
 		return thawed, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stormplace/formulate"
 	"stormplace/placement"
 )
 
@@ -62,6 +63,28 @@ func (s *Scope) With(edit func(*Request)) *Scope {
 	other := newScope(s.problem, s.today, request)
 	other.starts, other.hurried = slices.Clip(s.starts), s.hurried
 	return other
+}
+
+// Exactly returns the scope of a request as it stands: unlike with [New], a drain freezes nothing.
+func Exactly(problem *placement.Problem, request Request) *Scope {
+	switch {
+	case request.Current != nil:
+		return newScope(problem, readToday(problem, request.Current), request)
+	case len(request.Drain) > 0:
+		return newScope(problem, nil, request)
+	}
+	return Whole(problem)
+}
+
+// Impossible lists what shows without solving that no plan meets the request.
+func (s *Scope) Impossible() []string {
+	switch {
+	case s.whole():
+		return formulate.Compile(s.problem).Impossible()
+	case s.conflicts != nil || len(s.free) == 0:
+		return s.conflicts
+	}
+	return formulate.Compile(s.rest).Impossible()
 }
 
 // Request returns what the scope asks, with any topologies that a drain froze. Its lists are shared.

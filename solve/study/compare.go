@@ -113,7 +113,7 @@ func explainOnce(ctx context.Context, scope *replan.Scope, options solve.Options
 		ctx, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
-	err := explainIn(ctx, scope, options, infeasible[0])
+	err := explain(ctx, scope, options, infeasible[0])
 	for _, plan := range infeasible {
 		plan.Reasons = infeasible[0].Reasons
 	}

@@ -14,9 +14,9 @@ func (e *explainer) conflict(ctx context.Context) []rule {
 	ctx, cancel := withTimeLimit(ctx, timeShare(ctx, 2))
 	defer cancel()
 	e.work = stageWork
-	topologies := e.culprits(ctx)
-	return needed(rulesOf(e.problem, topologies), func(spared, _ []rule) bool {
-		changes := []change{only(topologies)}
+	culprit := e.culprit(ctx)
+	return needed(e.rules(culprit), func(spared, _ []rule) bool {
+		changes := []change{only(culprit)}
 		for _, r := range spared {
 			changes = append(changes, r.drop)
 		}
@@ -33,19 +33,19 @@ func (e *explainer) stillInfeasible(ctx context.Context, changes ...change) bool
 	return e.try(ctx, changes...) == placement.Infeasible
 }
 
-// culprits returns one topology that has no plan even alone, if halving finds one, or else all.
-func (e *explainer) culprits(ctx context.Context) []int {
-	all := allTopologies(e.problem)
-	suspects := all
-	for len(suspects) > 1 {
+// culprit lists one topology that has no plan even alone, if halving finds one among several.
+func (e *explainer) culprit(ctx context.Context) []int {
+	for suspects := allTopologies(e.problem); len(suspects) > 1; {
 		halves := slices.Collect(slices.Chunk(suspects, (len(suspects)+1)/2))
 		at := slices.IndexFunc(halves, func(half []int) bool { return e.stillInfeasible(ctx, only(half)) })
 		if at < 0 {
-			return all
+			break
 		}
-		suspects = halves[at]
+		if suspects = halves[at]; len(suspects) == 1 {
+			return suspects
+		}
 	}
-	return suspects
+	return nil
 }
 
 func allTopologies(problem *placement.Problem) []int {
@@ -73,7 +73,7 @@ func conflictLines(conflict []rule) []string {
 		all[r.field]++
 	}
 	var lines []string
-	for _, r := range slices.Backward(conflict) {
+	for _, r := range conflict {
 		switch shown[r.field]++; {
 		case shown[r.field] == maxAlike && all[r.field] > maxAlike:
 			lines = append(lines, fmt.Sprintf("%s%s (and %d more rules on %s)", ConflictPrefix, r.text, all[r.field]-maxAlike, r.field))

@@ -16,8 +16,6 @@ const (
 	RemedyPrefix   = "remedy: "   // a change with which a plan was found
 )
 
-const cutShort = "the explanation was cut short: with more time it may name fewer rules, and smaller remedies"
-
 // Solve is [replan.Scope.Solve], and within the same time limit it explains an infeasible problem: the
 // plan's reasons then name a few rules that conflict, and changes that give the problem a plan.
 func Solve(ctx context.Context, scope *replan.Scope, options solve.Options) (*placement.Plan, error) {
@@ -27,7 +25,7 @@ func Solve(ctx context.Context, scope *replan.Scope, options solve.Options) (*pl
 	if err != nil {
 		return nil, err
 	}
-	return plan, explainIn(ctx, scope, options, plan)
+	return plan, explain(ctx, scope, options, plan)
 }
 
 func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -38,12 +36,12 @@ func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, c
 }
 
 // explain adds to the reasons of a plan that is infeasible, and leaves any other as it is.
-func explain(ctx context.Context, problem *placement.Problem, options solve.Options, plan *placement.Plan) error {
+func explain(ctx context.Context, scope *replan.Scope, options solve.Options, plan *placement.Plan) error {
 	if plan.Status != placement.Infeasible {
 		return nil
 	}
 	started := time.Now()
-	e, err := newExplainer(problem, options)
+	e, err := newExplainer(scope, options)
 	if err != nil {
 		return err
 	}
@@ -57,7 +55,7 @@ func explain(ctx context.Context, problem *placement.Problem, options solve.Opti
 		plan.Reasons = append(plan.Reasons, RemedyPrefix+r.String())
 	}
 	if ctx.Err() != nil {
-		plan.Reasons = append(plan.Reasons, cutShort)
+		plan.Reasons = append(plan.Reasons, "the explanation was cut short: with more time it may name fewer rules, and smaller remedies")
 	} else if len(remedies) == 0 {
 		plan.Reasons = append(plan.Reasons, "no remedy was found")
 	}
@@ -76,6 +74,7 @@ const (
 // explainer tries changes to an infeasible problem. After an error, every trial is undecided.
 type explainer struct {
 	problem    *placement.Problem // without traffic
+	request    replan.Request
 	options    solve.Options
 	byCounting bool // counting alone shows that the problem has no plan
 	size       int  // executors and nodes
@@ -83,33 +82,32 @@ type explainer struct {
 	err        error
 }
 
-func newExplainer(problem *placement.Problem, options solve.Options) (*explainer, error) {
-	bare, err := withoutTraffic(problem)
+func newExplainer(scope *replan.Scope, options solve.Options) (*explainer, error) {
+	bare, err := withoutTraffic(scope.Problem())
 	if err != nil {
 		return nil, err
 	}
-	e := &explainer{problem: bare, options: probing(options, trialWork), size: len(bare.Nodes)}
-	for _, topology := range bare.Topologies {
-		e.size += topology.Executors
-	}
-	e.byCounting = len(counted(bare)) > 0
-	return e, nil
+	return &explainer{
+		problem: bare, request: scope.Request(), options: probing(options, trialWork),
+		byCounting: replan.Exactly(bare, scope.Request()).Impossible() != nil, size: len(bare.Nodes) + allExecutors(bare),
+	}, nil
 }
 
-// draft is a problem while it is being changed.
+// draft is a problem and its flags while they are being changed.
 type draft struct {
 	*placement.Spec
 	placement.Limits
+	replan.Request
 	added []placement.NodeSpec // join the nodes once all changes are made, so that none applies to them
-	only  []int                // if set, the other topologies are left out once all changes are made
+	only  []int                // if set, the other topologies and the Request are left out once all changes are made
 }
 
 // change alters a draft, as the function given to [placement.Problem.Edit] may.
 type change func(*draft)
 
-// changed returns the problem after some changes, or nil if they make it invalid.
-func (e *explainer) changed(changes []change) *placement.Problem {
-	d := draft{Limits: e.problem.Limits}
+// changed returns what is to solve after some changes, or nil if they make the problem invalid.
+func (e *explainer) changed(changes []change) *replan.Scope {
+	d := draft{Limits: e.problem.Limits, Request: e.request}
 	problem, err := e.problem.Unlimited().Edit(func(spec *placement.Spec) {
 		d.Spec = spec
 		for _, apply := range changes {
@@ -117,16 +115,19 @@ func (e *explainer) changed(changes []change) *placement.Problem {
 		}
 		spec.Nodes = append(spec.Nodes, d.added...)
 		if all := spec.Topologies; d.only != nil {
-			spec.Topologies = nil
+			spec.Topologies, d.Request = nil, replan.Request{}
 			for _, t := range d.only {
 				spec.Topologies = append(spec.Topologies, all[t])
 			}
 		}
 	})
 	if err == nil {
-		problem, _ = problem.Within(d.Limits)
+		problem, err = problem.Within(d.Limits)
 	}
-	return problem
+	if err != nil {
+		return nil
+	}
+	return replan.Exactly(problem, d.Request)
 }
 
 // refuted reports whether counting shows that there is no plan after the changes.
@@ -135,8 +136,8 @@ func (e *explainer) refuted(ctx context.Context, changes ...change) bool {
 		return false
 	}
 	e.work -= countWork * e.size
-	problem := e.changed(changes)
-	return problem != nil && len(counted(problem)) > 0
+	scope := e.changed(changes)
+	return scope != nil && scope.Impossible() != nil
 }
 
 // try solves the problem after the changes, as far as it takes to know whether it has a plan.
@@ -147,12 +148,12 @@ func (e *explainer) try(ctx context.Context, changes ...change) placement.Status
 	if ctx.Err() != nil || e.err != nil {
 		return placement.Unknown
 	}
-	problem := e.changed(changes)
-	if problem == nil {
+	scope := e.changed(changes)
+	if scope == nil {
 		return placement.Unknown
 	}
 	var plan *placement.Plan
-	if plan, e.err = solve.Solve(ctx, problem, e.options); e.err != nil {
+	if plan, e.err = scope.Solve(ctx, e.options); e.err != nil {
 		return placement.Unknown
 	}
 	switch e.work -= buildWork * e.size; plan.Status {

@@ -86,7 +86,7 @@ func TestExplanations(t *testing.T) {
 		"slots": {
 			`{nodes: [{id: small, count: 3, slots: 4}], topologies: [{id: t, workers: 13, components: [{id: a, executors: 26}]}]}`,
 			"needs 13 slots, has 12",
-			[]string{"slots are 4 on 3 nodes", "t.workers asks for exactly 13"},
+			[]string{"t.workers asks for exactly 13", "slots are 4 on 3 nodes"},
 			map[string][]string{
 				`add 1 node like "small"`: {"count: 3", "count: 4"}, "lower t.workers to 12": {"13", "12"}, "raise small.slots to 5": {"slots: 4", "slots: 5"},
 			},
@@ -95,7 +95,7 @@ func TestExplanations(t *testing.T) {
 			`{nodes: [{id: rich, slots: 0, capacity: {cpu: 900}}, {id: poor, slots: 1, capacity: {cpu: 100}}],
 			topologies: [{id: t, components: [{id: a, executors: 2, load: {cpu: 60}}]}]}`,
 			"needs 120 cpu, has 100",
-			[]string{"slots are 1 on 1 node, 0 on 1 node", "capacity.cpu"},
+			[]string{"capacity.cpu", "slots are 1 on 1 node, 0 on 1 node"},
 			map[string][]string{
 				`add 1 node like "poor"`:                                {"id: poor", "id: poor, count: 2"},
 				"raise capacity.cpu to 120 on every node that has less": {"100", "120"},
@@ -104,7 +104,7 @@ func TestExplanations(t *testing.T) {
 		},
 		"maxSkew": {
 			oneSpoutEightBolts, "needs 3 workers to keep spout apart from bolt (together they would pass maxSkew), has 2",
-			[]string{"t.workers asks for exactly 2", "t.maxExecutorsPerWorker is 5", "t.maxSkew is 1.5 (the default), on the localOrShuffle stream from spout"},
+			[]string{"t.maxSkew is 1.5 (the default), on the localOrShuffle stream from spout", "t.maxExecutorsPerWorker is 5", "slots"},
 			map[string][]string{
 				"use shuffle in place of localOrShuffle from t.spout to bolt": {"localOrShuffle", "shuffle"},
 				"raise t.maxSkew to 2":               {"workers: 2", "workers: 2\n  maxSkew: 2"},
@@ -123,7 +123,7 @@ func TestExplanations(t *testing.T) {
 			`{nodes: [{id: n, slots: 4}], topologies: [{id: t, workers: 2, maxExecutorsPerWorker: 3, apart: [[a, b], [b, c], [a, c]],
 			components: [{id: a, executors: 1}, {id: b, executors: 1}, {id: c, executors: 1}]}]}`,
 			"needs 3 workers to keep a, b, c apart, has 2",
-			[]string{"t.workers", "a and c", "b and c", "a and b"},
+			[]string{"a and b", "b and c", "a and c", "t.workers"},
 			map[string][]string{"raise t.workers to 3": {"workers: 2", "workers: 3"}},
 		},
 		"two conflicts": {
@@ -205,6 +205,19 @@ func TestLimitsAreNamedAsFlags(t *testing.T) {
 	}
 }
 
+func TestRemediesKeepTheFlagsOfAReplan(t *testing.T) {
+	problem := read(t, `{nodes: [{id: n, count: 2, slots: 2, capacity: {cpu: 100}}], topologies: [{id: t, components: [{id: a, executors: 3, load: {cpu: 60}}]}]}`)
+	plan, err := Solve(t.Context(), replan.Exactly(problem, replan.Request{Drain: []int{0}}), solve.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Without the drain there is no plan either, and one node more would be enough.
+	want := []string{`add 2 nodes like "n"`, "raise n.capacity.cpu to 180"}
+	if len(withPrefix(plan.Reasons, ConflictPrefix)) != 1 || !slices.Equal(withPrefix(plan.Reasons, RemedyPrefix), want) {
+		t.Errorf("the reasons are %q", plan.Reasons)
+	}
+}
+
 func TestEveryMethodOfAComparisonIsExplained(t *testing.T) {
 	problem := read(t, `{nodes: [{id: n, slots: 1}], topologies: [{id: t, workers: 2, components: [{id: a, executors: 2}]}]}`)
 	comparison, err := Compare(t.Context(), replan.Whole(problem), solve.Methods(), nil, solve.Options{})
@@ -233,11 +246,7 @@ func TestAnExplanationWithoutTimeSaysSoAndOffersNothingUnchecked(t *testing.T) {
 
 // bruteForceable problems stay quick for brute force when rules are dropped or nodes added.
 func bruteForceable(problem *placement.Problem) bool {
-	executors := 0
-	for _, topology := range problem.Topologies {
-		executors += topology.Executors
-	}
-	return executors <= 5 && len(problem.Nodes) <= 4
+	return allExecutors(problem) <= 5 && len(problem.Nodes) <= 4
 }
 
 // Brute force confirms that a conflict has no plan by itself, and that each remedy has one.
@@ -249,7 +258,7 @@ func TestExplanationsOfTinyProblems(t *testing.T) {
 			continue
 		}
 		reasons := solved(t, problem, placement.Infeasible).Reasons
-		e, err := newExplainer(problem, options)
+		e, err := newExplainer(replan.Whole(problem), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -258,21 +267,21 @@ func TestExplanationsOfTinyProblems(t *testing.T) {
 		again := conflictLines(conflict)
 		for _, r := range remedies {
 			again = append(again, RemedyPrefix+r.String())
-			if eased := e.changed(r.changes()); bruteForceable(eased) && placementtest.Best(eased) == nil {
+			if eased := e.changed(r.changes()).Problem(); bruteForceable(eased) && placementtest.Best(eased) == nil {
 				t.Errorf("seed %d: no plan after: %s", seed, r)
 			}
 		}
 		if len(conflict) == 0 || len(remedies) == 0 || !slices.Equal(again, reasons[len(reasons)-len(again):]) {
 			t.Fatalf("seed %d: explained as %q, and then as %q", seed, reasons, again)
 		}
-		topologies := e.culprits(ctx)
+		topologies := e.culprit(ctx)
 		changes := []change{only(topologies)}
-		for _, r := range rulesOf(e.problem, topologies) {
+		for _, r := range e.rules(topologies) {
 			if !slices.ContainsFunc(conflict, func(named rule) bool { return named.text == r.text }) {
 				changes = append(changes, r.drop)
 			}
 		}
-		if alone := e.changed(changes); bruteForceable(alone) {
+		if alone := e.changed(changes).Problem(); bruteForceable(alone) {
 			if confirmed++; placementtest.Best(alone) != nil {
 				t.Errorf("seed %d: a plan keeps all of %q", seed, again)
 			}

@@ -30,9 +30,16 @@ func (s setting) String() string { return s.text(s.values[s.step-1]) }
 
 func (k knob) loosest() setting { return setting{k, len(k.values)} }
 
-// waiver is a knob that gives up a rule.
+// toggle is a knob with one value.
+func toggle(text string, apply change) knob {
+	return knob{values: []float64{1}, text: func(float64) string { return text }, set: func(d *draft, _ float64) { apply(d) }}
+}
+
+// waiver is a toggle that gives up a rule.
 func waiver(text string, drop change) knob {
-	return knob{values: []float64{1}, lastResort: true, text: func(float64) string { return text }, set: func(d *draft, _ float64) { drop(d) }}
+	k := toggle(text, drop)
+	k.lastResort = true
+	return k
 }
 
 func raising(name string) func(float64) string {

@@ -29,7 +29,7 @@ func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options
 		return Curve{}, err
 	}
 	if !loosest.Plan.Valid() {
-		return Curve{Axis: Moves, Points: []Point{loosest}}, explainIn(ctx, scope, options, loosest.Plan)
+		return Curve{Axis: Moves, Points: []Point{loosest}}, explain(ctx, scope, options, loosest.Plan)
 	}
 	loosest.Limit = float64(*loosest.Plan.Moves)
 

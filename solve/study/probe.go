@@ -4,13 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"stormplace/formulate"
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
-
-// counted returns what counting alone has against a problem, or nothing.
-func counted(problem *placement.Problem) []string { return formulate.Compile(problem).Impossible() }
 
 // probing turns options into those that ask only whether a plan exists. The work ends the
 // question, so the answer is the same in every run.
@@ -109,7 +106,7 @@ func tightest(ctx context.Context, last int, at func(step int) (*placement.Probl
 		last: last,
 		refuted: func(step int) bool {
 			problem := problemAt(step)
-			return err == nil && len(counted(problem)) > 0
+			return err == nil && replan.Whole(problem).Impossible() != nil
 		},
 		status: func(step int) placement.Status {
 			if problem := problemAt(step); err == nil && ctx.Err() == nil {

@@ -125,7 +125,7 @@ func (e *explainer) leastTurn(ctx context.Context, k knob, others remedy) int {
 // each of the rest as far as it can.
 func (e *explainer) combined(ctx context.Context) []remedy {
 	e.work = 2 * stageWork
-	knobs, lastResorts := knobsOf(rulesOf(e.problem, allTopologies(e.problem)))
+	knobs, lastResorts := knobsOf(e.rules(nil))
 	slices.Reverse(knobs) // larger nodes are given up before changes to a file
 	var all remedy
 	for _, k := range slices.Concat(lastResorts, knobs, e.nodeKnobs()) {

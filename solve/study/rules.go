@@ -28,14 +28,17 @@ const (
 	separates                   // keeps executors from places where they would fit
 )
 
-// rulesOf lists every rule that bears on some topologies. Of two rules that would each complete
-// a conflict, the later one is named.
-func rulesOf(problem *placement.Problem, topologies []int) []rule {
-	rules := limitRules(problem)
-	for _, t := range slices.Backward(topologies) {
-		rules = append(rules, topologyRules(problem.Unlimited(), t)...)
+// rules lists every rule, or those that bear on some topologies by themselves. Of two rules that
+// would each complete a conflict, the later one is named.
+func (e *explainer) rules(topologies []int) (rules []rule) {
+	if topologies == nil {
+		rules, topologies = replanRules(e.problem, e.request), allTopologies(e.problem)
 	}
-	return append(rules, nodeRules(problem, topologies)...)
+	rules = append(rules, limitRules(e.problem)...)
+	for _, t := range topologies {
+		rules = append(rules, topologyRules(e.problem.Unlimited(), t)...)
+	}
+	return append(rules, nodeRules(e.problem, topologies)...)
 }
 
 func limitRules(problem *placement.Problem) (rules []rule) {

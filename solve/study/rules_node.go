@@ -169,7 +169,7 @@ func gpuRule(problem *placement.Problem, topologies []int) []rule {
 		text: fmt.Sprintf("GPU power is %s (%s in all); a gpu is %s", text, figure(sum), few(needs)),
 		drop: func(d *draft) {
 			for g := range d.Nodes {
-				d.Nodes[g].GPUs = []placement.GPU{{Power: executors}}
+				d.Nodes[g].GPUs = append(slices.Clip(d.Nodes[g].GPUs), placement.GPU{Power: executors})
 			}
 		},
 	}}

@@ -13,7 +13,7 @@ import (
 func topologyRules(problem *placement.Problem, t int) []rule {
 	r := ruleLister{problem: problem, t: t, Topology: &problem.Topologies[t], spec: &problem.Spec.Topologies[t]}
 	r.apartRules() // first, since a conflict among them tends to be long
-	for c := range slices.Backward(r.Components) {
+	for c := range r.Components {
 		r.componentRules(c)
 	}
 	r.skewRules()
@@ -103,8 +103,7 @@ func (l *ruleLister) skewRules() {
 				}
 			}
 		}
-		shuffle := waiver(fmt.Sprintf("use shuffle in place of localOrShuffle from %s.%s to %s", l.ID, stream.From, stream.To), drop)
-		shuffle.lastResort = false
+		shuffle := toggle(fmt.Sprintf("use shuffle in place of localOrShuffle from %s.%s to %s", l.ID, stream.From, stream.To), drop)
 		l.rules = append(l.rules, rule{
 			field: "maxSkew", role: separates, drop: drop, knobs: []knob{shuffle, higher},
 			text: fmt.Sprintf("%s is %s, on the localOrShuffle stream from %s (%s) to %s (%d)", name, value,

@@ -6,6 +6,7 @@ import (
 
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 const (
@@ -46,7 +47,7 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 	if err := trace(ctx, curve.Points, solvePoint, options); err != nil {
 		return Curve{}, err
 	}
-	return curve, explain(ctx, curve.Loosest().Problem, options, curve.Loosest().Plan)
+	return curve, explain(ctx, replan.Whole(curve.Loosest().Problem), options, curve.Loosest().Plan)
 }
 
 // mostWorkers bounds the workers of any plan, and so the nodes that it can use.

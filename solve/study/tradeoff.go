@@ -7,6 +7,7 @@ import (
 
 	"stormplace/placement"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 // evenWork ends each question of whether a utilisation can be kept.
@@ -24,7 +25,7 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 	}
 	peak := problem.Usage(packed.Plan).Peak.Utilisation
 	if peak == 0 { // no plan, or no load on any bound
-		return Curve{Axis: Utilization, Points: []Point{packed}}, explain(ctx, problem, options, packed.Plan)
+		return Curve{Axis: Utilization, Points: []Point{packed}}, explain(ctx, replan.Whole(problem), options, packed.Plan)
 	}
 
 	// The scale has three digits: steps of 0.1% for a peak above 10%.
