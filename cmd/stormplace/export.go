@@ -28,7 +28,7 @@ func exportCommand() *cli.Command {
 			"names. pairs is the problem again, with a load for each executor and a rate for each pair.",
 			"stormplace export problem.json -o problem.lp",
 			"stormplace export problem.json --format pairs -o pairs.json"),
-		Flags:  outputFlags(formatLP, formatMPS, formatPairs),
+		Flags:  append(limitFlags(), outputFlags(formatLP, formatMPS, formatPairs)...),
 		Action: runExport,
 	}
 }

@@ -59,16 +59,16 @@ func records(t *testing.T, text string) (rows []map[string]string) {
 func TestExitCodesFollowTheStatus(t *testing.T) {
 	f := newFolder(t)
 	f.write("heavy.json", tooHeavy)
-	// No total tells that three executors which must stay apart overfill two workers.
-	f.write("triangle.json", `{"nodes": [{"id": "n", "slots": 2}], "topologies": [{"id": "t", "apart": [["a", "b"], ["b", "c"], ["a", "c"]],
-	 "components": [{"id": "a", "executors": 1}, {"id": "b", "executors": 1}, {"id": "c", "executors": 1}]}]}`)
+	// No count tells that a ring of five executors, each apart from the next, needs three workers.
+	f.write("ring.json", `{"nodes": [{"id": "n", "slots": 2}], "topologies": [{"id": "t", "apart": [["a", "b"], ["b", "c"], ["c", "d"], ["d", "e"], ["e", "a"]],
+	 "components": [{"id": "a", "executors": 1}, {"id": "b", "executors": 1}, {"id": "c", "executors": 1}, {"id": "d", "executors": 1}, {"id": "e", "executors": 1}]}]}`)
 	f.write("pairs.json", pairs)
 	f.write("apart.json", apartPlan)
 	wantText(t, f.stormplace(exitInfeasible, "solve", "heavy.json").stdout, "infeasible:", "cpu")
 	wantText(t, f.stormplace(exitInfeasible, "solve", "heavy.json", "--format", "csv").stderr, "infeasible:", "cpu")
 	wantText(t, f.stormplace(exitInfeasible, "compare", "heavy.json", "--methods", "even,ilp").stdout, "infeasible:")
-	wantText(t, f.stormplace(exitUnknown, "solve", "triangle.json", "--method", "greedy").stdout, "unknown:")
-	wantText(t, f.stormplace(exitInvalid, "solve", "triangle.json", "--method", "even").stdout, "invalid:", "Broken rules")
+	wantText(t, f.stormplace(exitUnknown, "solve", "ring.json", "--method", "greedy").stdout, "unknown:")
+	wantText(t, f.stormplace(exitInvalid, "solve", "ring.json", "--method", "even").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(exitInvalid, "evaluate", "heavy.json", "apart.json").stdout, "invalid:", "Broken rules")
 	wantText(t, f.stormplace(0, "evaluate", "pairs.json", "apart.json").stdout, "feasible: inter-node traffic 100,")
 }
