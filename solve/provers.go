@@ -16,13 +16,46 @@ const (
 // longShot is a prover that gets little work, since its pricing is unlikely to finish.
 type longShot struct{ prover }
 
-func (p longShot) Work() int { return 8 * p.prover.Work() }
+func (p longShot) Work() int { return 4 * p.prover.Work() }
+
+// relaxed is a prover of a coarser model, whose bounds hold and whose layouts may not fit.
+type relaxed struct {
+	prover
+	fine, coarse *formulate.Model
+}
+
+func (p relaxed) Offer(layout formulate.Layout) { p.prover.Offer(restate(layout, p.fine, p.coarse)) }
+func (p relaxed) Best() formulate.Layout        { return nil }
+
+func restate(layout formulate.Layout, from, to *formulate.Model) formulate.Layout {
+	if layout == nil {
+		return nil
+	}
+	return to.Collapse(from.Expand(from.Pack(layout)))
+}
 
 // proversFor picks the provers that suit a model.
 func proversFor(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, options Options) []prover {
 	if options.Model == Compact {
 		return []prover{newCompactProver(model, start, solver, 0)}
 	}
+	provers := byPatterns(model, start, bound, solver, options)
+	if coarse := model.Coarsen(); coarse != nil {
+		for i, p := range provers {
+			provers[i] = longShot{p}
+		}
+		for _, p := range byPatterns(coarse, restate(start, model, coarse), 0, solver, options) {
+			provers = append(provers, relaxed{p, model, coarse})
+		}
+	}
+	if options.Model != Patterns && len(model.KindOf) <= fewNodes {
+		provers = append(provers, newCompactProver(model, start, solver, patternsFirst))
+	}
+	return provers
+}
+
+// byPatterns returns the provers of the pattern model: of the whole, and of its parts.
+func byPatterns(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, options Options) []prover {
 	var provers []prover
 	parts := model.Parts(regionSize)
 	if pattern.Suits(model) {
@@ -34,9 +67,6 @@ func proversFor(model *formulate.Model, start formulate.Layout, bound float64, s
 	}
 	if len(parts) > 1 {
 		provers = append(provers, newApart(model, parts, start, solver, options))
-	}
-	if options.Model != Patterns && len(model.KindOf) <= fewNodes {
-		provers = append(provers, newCompactProver(model, start, solver, patternsFirst))
 	}
 	return provers
 }
