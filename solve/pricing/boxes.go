@@ -14,6 +14,7 @@ type hunt struct {
 	limits    []float64 // by row
 	threshold float64   // visit may raise it
 	budget    int       // work, which visit may lower
+	topUp     *topUp    // if set, it adds to a point's value what fillers may
 	// visit hears of such points, perhaps more than once. It must not keep x.
 	visit func(x []int, value float64)
 }
@@ -76,7 +77,7 @@ func (s *boxSearch) search(depth int) {
 			s.try(box.lower)
 			return
 		}
-		bound := s.solve(s.hunt.threshold)
+		bound := s.bound(box)
 		if bound <= s.hunt.threshold {
 			return
 		}
@@ -109,6 +110,22 @@ func (s *boxSearch) search(depth int) {
 		}
 		s.search(depth + 1)
 	}
+}
+
+// bound is the most that a point of the box is worth, or any value that is at most the threshold.
+func (s *boxSearch) bound(box *level) float64 {
+	if s.hunt.topUp == nil {
+		return s.solve(s.hunt.threshold)
+	}
+	added := s.hunt.topUp.beside(s.space, box.lower)
+	bound := s.solve(s.hunt.threshold - last(added))
+	// The room that fillers take is lost to the lead, at no less than that row's dual.
+	for _, h := range s.hinges {
+		if h.id == len(s.links)+s.scarcestRow && s.scarcestRow >= 0 && last(added) > 0 {
+			return bound + netOf(added, h.dual) + h.dual*4*rowSlack
+		}
+	}
+	return bound + last(added)
 }
 
 // tighten shrinks each range to what the rows allow, and reports whether the box holds any point.
@@ -211,7 +228,11 @@ func (s *boxSearch) tryRounded() {
 
 func (s *boxSearch) try(x []int) {
 	s.work += len(s.links)
-	if value := s.value(x); value > s.hunt.threshold && s.groupsAddUp(x) {
+	value, added := s.value(x), 0.0
+	if s.hunt.topUp != nil {
+		added = last(s.hunt.topUp.beside(s.space, x))
+	}
+	if value+added > s.hunt.threshold && s.groupsAddUp(x) {
 		s.hunt.visit(x, value)
 	}
 }

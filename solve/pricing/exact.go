@@ -41,6 +41,8 @@ const (
 	// lingerWork is the least work after which a hunt that has found a column may give up the
 	// proof: the duals are about to change anyway.
 	lingerWork = 200_000
+	// fewTopologies is the most for which each lead gets a topUp without its own topology.
+	fewTopologies = 8
 	// keptPerHunt is how many of a hunt's best columns are returned.
 	keptPerHunt = 12
 )
@@ -74,7 +76,7 @@ func (p *Pricer) Solve(ctx context.Context, query *Query) Answer {
 	p.each(len(tasks), len(tasks) > len(p.spaces), func(t *tools, i int) int { return tasks[i].listFillers(ctx, t) })
 	for _, task := range tasks {
 		if task == task.kind.tasks[0] {
-			task.kind.gatherFillers()
+			p.work += task.kind.gatherFillers()
 		}
 	}
 	p.each(len(tasks), true, func(t *tools, i int) int { return tasks[i].huntLeads(ctx, t) })
@@ -116,24 +118,17 @@ func (t *task) run(ctx context.Context, with *tools, h *hunt) float64 {
 // huntLeads searches the patterns that this task's topology leads.
 func (t *task) huntLeads(ctx context.Context, with *tools) int {
 	kind := t.kind
-	// What fillers can add falls with the lead's size, which the hunt sees as a price on size.
-	charged := *t.objective
-	charged.linear = slices.Clone(t.linear)
-	for _, r := range t.rows {
-		if r.supply == kind.scarcest {
-			for _, e := range r.entries {
-				charged.linear[e.variable] -= kind.fillSlope * e.weight
-			}
-		}
+	added, topUpWork := kind.shared, 0
+	h := &hunt{objective: t.objective, limits: t.limits(nil), budget: t.query.Budget, topUp: kind.topUp}
+	if kind.topUp != nil && len(t.fillers) > 0 && len(kind.tasks) <= fewTopologies {
+		h.topUp, topUpWork = kind.newTopUp(slices.DeleteFunc(slices.Clone(kind.tasks), func(other *task) bool { return other == t }))
 	}
-	added := kind.shared + kind.fillBase + kind.fillSlope*(1+rowSlack)
-	h := &hunt{objective: &charged, limits: t.limits(nil), budget: t.query.Budget}
-	j := &joining{task: t, packer: &with.packer, undecided: math.Inf(-1), seen: map[string]bool{}}
+	j := &joining{task: t, packer: &with.packer, topUp: h.topUp, undecided: math.Inf(-1), seen: map[string]bool{}}
 	j.target = t.query.Thresholds[t.space.kind] + t.query.Tolerance
 	h.threshold = j.target - added
-	h.visit = func(x []int, _ float64) {
+	h.visit = func(x []int, value float64) {
 		found := len(t.columns)
-		j.lead(x)
+		j.lead(x, value)
 		with.boxes.work += with.packer.TakeWork() + j.takeWork()
 		h.threshold = j.target - added
 		switch {
@@ -148,5 +143,5 @@ func (t *task) huntLeads(ctx context.Context, with *tools) int {
 	if !t.listing() {
 		t.columns = t.columns[max(0, len(t.columns)-keptPerHunt):]
 	}
-	return with.boxes.work
+	return with.boxes.work + topUpWork
 }

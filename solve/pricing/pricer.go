@@ -44,7 +44,7 @@ func New(model *formulate.Model, threads int) *Pricer {
 			if len(kind.Nodes) == 0 {
 				continue
 			}
-			if s := newSpace(model, t, k); s != nil {
+			if s := newSpace(model, t, k, p.scarcest); s != nil {
 				p.spaces[k] = append(p.spaces[k], s)
 			}
 		}

@@ -21,6 +21,7 @@ type space struct {
 	freeWorkers    bool  // their number follows from the counts
 	upper          []int
 	rows           []row
+	scarcestRow    int       // or -1
 	groupRows      int       // the first rows tie groups to their classes
 	dense          []packing // see listPackings
 	links          []link
@@ -57,12 +58,13 @@ func (l *link) kept(a, b float64) float64 {
 }
 
 // newSpace returns nil if the kind can hold nothing of the topology.
-func newSpace(m *formulate.Model, topology, kind int) *space {
+func newSpace(m *formulate.Model, topology, kind, scarcest int) *space {
 	s := &space{model: m, topology: topology, kind: kind, freeWorkers: m.Topologies[topology].Workers == 0}
 	if s.addVariables(); len(s.classes) == 0 {
 		return nil
 	}
 	s.addRows()
+	s.scarcestRow = slices.IndexFunc(s.rows, func(r row) bool { return r.supply == scarcest })
 	s.addLinks()
 	s.listPackings()
 	return s
