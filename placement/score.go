@@ -79,11 +79,15 @@ func (p *places) crossing(t *Topology) crossing {
 		result.total += result.streams[i]
 	}
 	for _, f := range t.Traffic {
-		if f.From != f.To && (p.of[f.From] != p.of[f.To] || p.of[f.From] == nowhere) {
+		if p.separates(f) {
 			result.total += f.Rate
 		}
 	}
 	return result
+}
+
+func (p *places) separates(f Flow) bool {
+	return f.From != f.To && (p.of[f.From] != p.of[f.To] || p.of[f.From] == nowhere)
 }
 
 // crossingShare returns 1 − Σ over places of what stays there (see Routing). It counts in whole

@@ -30,6 +30,7 @@ type TopologyUsage struct {
 	Workers, Nodes, WithoutGPU           int
 	InterNodeTraffic, InterWorkerTraffic float64 // with the measured rates
 	Streams                              []StreamUsage
+	FlowCrosses                          []bool // whether each measured rate runs between nodes
 }
 
 // StreamUsage is how much of one stream's volume crosses.
@@ -96,6 +97,9 @@ func (l *layout) topologyUsage() []TopologyUsage {
 			InterNodeTraffic:   nodes.total,
 			InterWorkerTraffic: workers.total,
 			Streams:            make([]StreamUsage, len(topology.Streams)),
+		}
+		for _, flow := range topology.Traffic {
+			topologies[t].FlowCrosses = append(topologies[t].FlowCrosses, placed.byNode.separates(flow))
 		}
 		for i := range topology.Streams {
 			topologies[t].Streams[i] = StreamUsage{nodes.streams[i], workers.streams[i]}

@@ -68,6 +68,17 @@ func (p Plan) AlikeNodes() [][]int {
 	return groups
 }
 
+// TopologiesByCrossing lists the topologies' indexes, those with the most inter-node traffic first.
+func (p Plan) TopologiesByCrossing() []int {
+	usages := p.Usage.Topologies
+	order := make([]int, len(usages))
+	for t := range order {
+		order[t] = t
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(usages[b].InterNodeTraffic, usages[a].InterNodeTraffic) })
+	return order
+}
+
 // Crossing is a stream, or a topology's measured rates together, with what crosses between nodes.
 type Crossing struct {
 	Topology, Name     string

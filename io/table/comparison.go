@@ -12,6 +12,15 @@ import (
 // Comparison writes the verdict on the leading plan, then the methods side by side.
 func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
 	p.PlanVerdict(lead)
+	p.Table(Methods(lead, rows))
+	if caveat := Caveat(lead, rows); caveat != "" {
+		p.footnote(caveat)
+	}
+	p.notes(Remarks(lead, rows))
+}
+
+// Methods lays out a comparison, with a line of cells for each row. A column may be [Blank].
+func Methods(lead summary.Plan, rows []summary.Row) ([]Column, [][]string) {
 	// Once the optimum is proven, the excess over the bound says nothing new.
 	open := lead.Status != placement.Optimal
 	gpus := slices.ContainsFunc(rows, func(row summary.Row) bool { return row.WithoutGPU != nil && *row.WithoutGPU > 0 })
@@ -24,24 +33,33 @@ func (p *Page) Comparison(lead summary.Plan, rows []summary.Row) {
 			when(row.Seconds > 0, Seconds(row.Seconds)),
 		})
 	}
-	p.Table([]Column{
+	return []Column{
 		Text("method"), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("excess"), Figures("at most"),
 		Figures("inter-worker"), Figures("moves"), Figures("nodes"), Figures("peak"), Figures("time"),
-	}, cells)
-	if lead.Valid() && slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Valid() && *row.WithoutGPU != lead.WithoutGPU }) {
-		p.footnote("GPUs count before traffic, so a plan that leaves more executors without one has no excess.")
-	}
+	}, cells
+}
+
+// Caveat says why valid plans lack an excess, if any do.
+func Caveat(lead summary.Plan, rows []summary.Row) string {
+	differ := lead.Valid() && slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Valid() && *row.WithoutGPU != lead.WithoutGPU })
+	return when(differ, "GPUs count before traffic, so a plan that leaves more executors without one has no excess.")
+}
+
+// Remarks lists how the other methods failed, and the risks of the leading plan.
+func Remarks(lead summary.Plan, rows []summary.Row) []Note {
+	var notes []Note
 	for _, row := range rows {
 		if row.Method != lead.Method {
-			p.List(row.Method+" breaks rules", row.Violations, maxNotes)
+			notes = append(notes, Note{row.Method + " breaks rules", row.Violations, maxNotes})
 			if !slices.Equal(row.Reasons, lead.Reasons) {
-				p.List(row.Method+" has no plan", row.Reasons, maxNotes)
+				notes = append(notes, Note{row.Method + " has no plan", row.Reasons, maxNotes})
 			}
 		}
 	}
 	if lead.Valid() {
-		p.List(fmt.Sprintf("On a single node under %s, so one failure stops it", lead.Method), lead.Concentrated(), maxNotes)
+		notes = append(notes, Note{fmt.Sprintf("On a single node under %s, so one failure stops it", lead.Method), lead.Concentrated(), maxNotes})
 	}
+	return notes
 }
 
 func optional[T any](value *T, format func(T) string) string {

@@ -97,7 +97,7 @@ func (p *Page) footnote(text string) {
 
 // Column is a table column's title and alignment.
 type Column struct {
-	title string
+	Title string
 	align tw.Align
 }
 
@@ -116,11 +116,11 @@ func (p *Page) Table(columns []Column, rows [][]string) {
 	var align tw.Alignment
 	grid := make([][]string, len(rows)+1)
 	for i, column := range columns {
-		if blank(rows, i) {
+		if Blank(rows, i) {
 			continue
 		}
 		align = append(align, column.align)
-		grid[0] = append(grid[0], cell(column.title))
+		grid[0] = append(grid[0], cell(column.Title))
 		for r, row := range rows {
 			grid[r+1] = append(grid[r+1], cell(row[i]))
 		}
@@ -144,9 +144,10 @@ func (p *Page) Table(columns []Column, rows [][]string) {
 	}
 }
 
-func cell(text string) string { return shorten(Printable(text), maxCell) }
+func cell(text string) string { return Shorten(Printable(text), maxCell) }
 
-func blank(rows [][]string, column int) bool {
+// Blank reports whether all the cells of a column are empty.
+func Blank(rows [][]string, column int) bool {
 	for _, row := range rows {
 		if row[column] != "" {
 			return false

@@ -37,28 +37,56 @@ func (p *Page) Plan(plan summary.Plan) {
 
 // PlanVerdict writes what is known about a plan in a few lines, or why there is none.
 func (p *Page) PlanVerdict(plan summary.Plan) {
-	if !plan.Placed() {
-		verdict := "no plan was found, though one may exist"
-		if plan.Status == placement.Infeasible {
-			verdict = "no plan keeps every rule"
-		}
-		p.Verdict(plan.Status, "%s", verdict)
-		p.facts(origin(plan.Plan)...)
-		why := plan.Why()
-		p.List("Why", why.Facts, maxViolations)
-		p.List("No plan keeps these rules together", why.Conflict, maxViolations)
-		p.List("Remedies, each checked by solving with it", why.Remedies, maxViolations)
-		return
+	switch {
+	case plan.Placed():
+		p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))
+	case plan.Status == placement.Infeasible:
+		p.Verdict(plan.Status, "no plan keeps every rule")
+	default:
+		p.Verdict(plan.Status, "no plan was found, though one may exist")
 	}
-	p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))
+	for _, line := range Facts(plan) {
+		p.facts(line...)
+	}
+	p.notes(Faults(plan))
+}
+
+// Facts lists what goes with a verdict, line by line.
+func Facts(plan summary.Plan) [][]string {
+	if !plan.Placed() {
+		return [][]string{origin(plan.Plan)}
+	}
 	var proof []string
 	if plan.Bound != nil && plan.Gap != nil {
 		proof = []string{"bound " + Number(*plan.Bound), "gap " + gap(*plan.Gap)}
 	}
-	p.facts(append(proof, origin(plan.Plan)...)...)
-	p.facts(spread(plan)...)
-	p.facts(loading(plan)...)
-	p.List("Broken rules", plan.Violations, maxViolations)
+	return [][]string{append(proof, origin(plan.Plan)...), spread(plan), loading(plan)}
+}
+
+// Note is a list under a heading. It may be empty.
+type Note struct {
+	Heading string
+	Items   []string
+	Limit   int // how many items are worth showing
+}
+
+// Faults lists the rules that a plan breaks, or why there is no plan.
+func Faults(plan summary.Plan) []Note {
+	if plan.Placed() {
+		return []Note{{"Broken rules", plan.Violations, maxViolations}}
+	}
+	why := plan.Why()
+	return []Note{
+		{"Why", why.Facts, maxViolations},
+		{"No plan keeps these rules together", why.Conflict, maxViolations},
+		{"Remedies, each checked by solving with it", why.Remedies, maxViolations},
+	}
+}
+
+func (p *Page) notes(notes []Note) {
+	for _, note := range notes {
+		p.List(note.Heading, note.Items, note.Limit)
+	}
 }
 
 func (p *Page) facts(facts ...string) {
@@ -98,10 +126,10 @@ func spread(plan summary.Plan) []string {
 		facts = append(facts, Count(*plan.Moves, "move"))
 	}
 	if len(plan.Drained) > 0 {
-		facts = append(facts, "drained "+shorten(strings.Join(plan.Drained, ", "), maxCell))
+		facts = append(facts, "drained "+Shorten(strings.Join(plan.Drained, ", "), maxCell))
 	}
 	if len(plan.Frozen) > 0 {
-		facts = append(facts, "frozen "+shorten(strings.Join(plan.Frozen, ", "), maxCell))
+		facts = append(facts, "frozen "+Shorten(strings.Join(plan.Frozen, ", "), maxCell))
 	}
 	return facts
 }
@@ -110,7 +138,7 @@ func loading(plan summary.Plan) []string {
 	var facts []string
 	if peak := plan.Usage.Peak; peak.Utilisation > 0 {
 		facts = append(facts, fmt.Sprintf("peak %s %s on %s",
-			plan.Problem.Resources[peak.Resource], utilization(peak.Utilisation), plan.Problem.Nodes[peak.Node].ID))
+			plan.Problem.Resources[peak.Resource], Utilization(peak.Utilisation), plan.Problem.Nodes[peak.Node].ID))
 	}
 	if plan.Headroom != nil {
 		// Rounding up would promise room that is not there.
@@ -128,8 +156,8 @@ func loading(plan summary.Plan) []string {
 // overZero stands for the utilisation of a load on a capacity of 0.
 const overZero = "over"
 
-// utilization writes a load's share of a capacity, which may be 0.
-func utilization(share float64) string {
+// Utilization writes a load's share of a capacity, which may be 0.
+func Utilization(share float64) string {
 	if math.IsInf(share, 1) {
 		return overZero
 	}
@@ -166,7 +194,7 @@ func (p *Page) nodes(plan summary.Plan) {
 		node, usage := plan.Problem.Nodes[group[0]], plan.Usage.Nodes[group[0]]
 		row := []string{node.ID + when(len(group) > 1, " and "+Number(len(group)-1)+" alike"), outOf(usage.Workers, node.Slots), Number(usage.Executors)}
 		for _, k := range resources {
-			row = append(row, fmt.Sprintf("%s %6s", Number(usage.Load[k]), utilization(summary.Ratio(usage.Load[k], node.Capacity[k]))))
+			row = append(row, fmt.Sprintf("%s %6s", Number(usage.Load[k]), Utilization(summary.Ratio(usage.Load[k], node.Capacity[k]))))
 		}
 		rows = append(rows, append(row, when(usage.GPUPower > 0, outOf(usage.GPUs, usage.GPUPower))))
 	}
@@ -200,11 +228,7 @@ func (p *Page) topologies(plan summary.Plan) {
 	if len(usages) < 2 {
 		return
 	}
-	order := make([]int, len(usages))
-	for t := range order {
-		order[t] = t
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(usages[b].InterNodeTraffic, usages[a].InterNodeTraffic) })
+	order := plan.TopologiesByCrossing()
 	var rows [][]string
 	for _, t := range first(order, maxTopologies) {
 		topology, usage := &plan.Problem.Topologies[t], usages[t]

@@ -31,7 +31,7 @@ func (p *Page) Problem(problem summary.Problem) {
 
 	rows = nil
 	for _, resource := range first(problem.Resources, maxResources) {
-		fill := optional(resource.Capacity, func(capacity float64) string { return utilization(summary.Ratio(resource.Load, capacity)) })
+		fill := optional(resource.Capacity, func(capacity float64) string { return Utilization(summary.Ratio(resource.Load, capacity)) })
 		rows = append(rows, []string{resource.Name, Number(resource.Load), optional(resource.Capacity, Number), fill})
 	}
 	if problem.GPUPower > 0 {

@@ -25,8 +25,8 @@ func Printable(text string) string {
 	return out.String()
 }
 
-// shorten keeps both ends of a long text, since names often differ only in their last part.
-func shorten(text string, most int) string {
+// Shorten keeps both ends of a long text, since names often differ only in their last part.
+func Shorten(text string, most int) string {
 	if utf8.RuneCountInString(text) <= most {
 		return text
 	}
