@@ -1,6 +1,7 @@
 package formulate
 
 import (
+	"math"
 	"slices"
 
 	"stormplace/placement"
@@ -164,5 +165,36 @@ func (m *Model) AtHome() Layout {
 			layout[node][i].Workers = workers
 		}
 	}
+	m.addSpareWorkers(layout)
 	return layout
+}
+
+// addSpareWorkers hands out, where there is room, the fixed workers that the executors a partial
+// layout lacks would not fill. Pieces whose workers are fuller than the mean come first.
+func (m *Model) addSpareWorkers(partial Layout) {
+	spare := make([]int, len(m.Topologies))
+	for i, lack := range m.Lacking(partial) {
+		missing, all := 0, m.Topologies[i].Executors()
+		for _, count := range lack.Demands {
+			missing += count
+		}
+		spare[i] = lack.Workers - (missing*m.Topologies[i].Workers+all-1)/all
+	}
+	for _, fuller := range []bool{true, false} {
+		for node, pattern := range partial {
+			for i := range pattern {
+				piece := &pattern[i]
+				t, most := &m.Topologies[piece.Topology], Executors(piece.Counts)
+				if fuller && spare[piece.Topology] > 0 {
+					most = int(math.Round(float64(most*t.Workers) / float64(t.Executors())))
+				}
+				for ; spare[piece.Topology] > 0 && piece.Workers < most; spare[piece.Topology]-- {
+					if piece.Workers++; !m.HasRoom(m.KindOf[node], pattern) {
+						piece.Workers--
+						break
+					}
+				}
+			}
+		}
+	}
 }

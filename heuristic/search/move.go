@@ -22,6 +22,7 @@ type move struct {
 	changes []change
 	touched []touch
 	cost    float64
+	toll    float64 // for each credit of the first quota that is lost
 }
 
 type change struct{ node, class, amount int }
@@ -168,7 +169,9 @@ func (m *move) apply(c change) {
 	m.changes = append(m.changes, c)
 	m.cost += m.add(c.node, c.class, c.amount)
 	if len(m.surplus) > 0 {
+		before := m.surplus[0]
 		m.earn(c.node, c.class, c.amount)
+		m.cost += m.toll * float64(before-m.surplus[0])
 	}
 }
 

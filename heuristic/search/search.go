@@ -28,6 +28,7 @@ type Searcher struct {
 	random *rand.Rand
 	// patience grows while short anneals find nothing, and lengthens them.
 	patience float64
+	toll     toll
 	// care is how much a repair minds the objective. It halves with each pass that leaves faults.
 	care float64
 }
@@ -35,7 +36,7 @@ type Searcher struct {
 // New returns a searcher whose choices follow from the seed.
 func New(model *formulate.Model, seed uint64) *Searcher {
 	source := rand.NewPCG(seed, 0)
-	return &Searcher{model: model, source: source, random: rand.New(source), care: firstCare}
+	return &Searcher{model: model, source: source, random: rand.New(source), toll: newToll(model), care: firstCare}
 }
 
 // Improve returns a layout that fits and costs no more than the given one, which must fit.
@@ -48,6 +49,8 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work in
 			break
 		}
 		m := s.newMove(layout, nodes, surplus)
+		m.toll = s.toll.now()
+		s.toll.fade(len(nodes), len(around.costly))
 		effort := min(m.entries()*workPerEntry<<int(s.patience*s.random.Float64()), max(work, workPerEntry))
 		m.anneal(ctx, effort, 1/float64(int(2)<<s.random.IntN(5)))
 		work -= m.work
@@ -63,7 +66,7 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work in
 		} else {
 			s.patience = min(maxPatience+1, s.patience+lesson/8)
 		}
-		if after <= before {
+		if after <= before && (m.toll == 0 || after+m.toll*float64(surplus[0]-m.surplus[0]) <= before) {
 			put(layout, nodes, patterns)
 			surplus = m.surplus
 		}
