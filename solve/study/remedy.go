@@ -69,11 +69,19 @@ func (e *explainer) nodeKnobs() []knob {
 	return knobs[:min(len(knobs), maxNodeKnobs)]
 }
 
-// knobsOf lists the knobs of some rules, each once, with those of flags and topologies first:
-// they cost nothing to turn.
+// knobsOf lists the knobs of some rules, each once. The first rule of each field comes before the
+// others, so that remedies differ in kind.
 func knobsOf(rules []rule) (knobs, lastResorts []knob) {
-	seen := map[string]bool{}
+	var first, later []rule
 	for _, r := range rules {
+		if slices.ContainsFunc(first, func(other rule) bool { return other.field == r.field }) {
+			later = append(later, r)
+		} else {
+			first = append(first, r)
+		}
+	}
+	seen := map[string]bool{}
+	for _, r := range slices.Concat(first, later) {
 		for _, k := range r.knobs {
 			if len(k.values) == 0 || seen[k.loosest().String()] {
 				continue
