@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ func (m *Model) Impossible() []string {
 	for s, supply := range m.Supplies {
 		needed, offered := m.balance(s, workers)
 		if needed*(1-sumSlack) > offered {
-			reasons = append(reasons, fmt.Sprintf("needs %s %s, has %s", figure(needed), supply, figure(offered)))
+			reasons = append(reasons, fmt.Sprintf("needs %s %s, has %s", Figure(needed), supply, Figure(offered)))
 		}
 	}
 	if reasons == nil && vague != "" {
@@ -80,8 +81,11 @@ func (m *Model) NodesNeeded() int {
 // sumSlack covers the rounding in a sum of as many loads as a problem can have.
 const sumSlack = 1e-10
 
-// figure prints a number to the digits that the tolerance on bounds leaves untouched.
-func figure(x float64) string { return fmt.Sprintf("%.8g", x) }
+// Figure prints a number to the digits that the tolerance on bounds leaves untouched.
+func Figure(x float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 8, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
 
 // leastSum adds a weight over all executors, taking the lighter class where a demand has two.
 func (t *Topology) leastSum(weight func(class int) float64) float64 {
@@ -102,7 +106,7 @@ func (m *Model) unplaceable(topology int) (reason string, namesCause bool) {
 	for _, mix := range t.Mixes {
 		if mix.A == mix.B {
 			return fmt.Sprintf("%s: %s feeds itself by localOrShuffle, which has a skew of 1, above maxSkew %s",
-				source.ID, source.Components[t.componentOf(mix.A)].ID, figure(source.MaxSkew)), true
+				source.ID, source.Components[t.componentOf(mix.A)].ID, Figure(source.MaxSkew)), true
 		}
 	}
 	for _, demand := range t.Demands {
@@ -146,7 +150,7 @@ func (m *Model) fragmented(topology, class int) string {
 		}
 		if needed := c.Use[s] * float64(count); seats < count && needed <= offered {
 			return fmt.Sprintf("%s %s; the total fits, %s in %s, but fragmentation leaves room for only %d",
-				figure(c.Use[s]), m.Supplies[s], figure(needed), figure(offered), seats)
+				Figure(c.Use[s]), m.Supplies[s], Figure(needed), Figure(offered), seats)
 		}
 	}
 	return ""
@@ -156,7 +160,7 @@ func (m *Model) whyNowhere(topology, class int) string {
 	t := &m.Topologies[topology]
 	for _, row := range t.WorkerRows {
 		if row.Weight[class] > row.Limit {
-			return fmt.Sprintf("it needs %s %s, and workerCapacity is %s", figure(row.Weight[class]), row.Name, figure(row.Limit))
+			return fmt.Sprintf("it needs %s %s, and workerCapacity is %s", Figure(row.Weight[class]), row.Name, Figure(row.Limit))
 		}
 	}
 	var needs []string
@@ -172,10 +176,10 @@ func (m *Model) whyNowhere(topology, class int) string {
 			note = " (a node that does not list it has none)"
 		}
 		if need > largest {
-			return fmt.Sprintf("it needs %s %s, and no node that it may use has more than %s%s", figure(need), supply, figure(largest), note)
+			return fmt.Sprintf("it needs %s %s, and no node that it may use has more than %s%s", Figure(need), supply, Figure(largest), note)
 		}
 		if need > 0 {
-			needs = append(needs, figure(need)+" "+supply+note)
+			needs = append(needs, Figure(need)+" "+supply+note)
 		}
 	}
 	return "no node that it may use has " + strings.Join(needs, " and ") + " together"

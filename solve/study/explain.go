@@ -65,10 +65,11 @@ func explain(ctx context.Context, scope *replan.Scope, options solve.Options, pl
 
 // Work is counted as in package solve, in about nanoseconds, so that explanations repeat.
 const (
-	stageWork = 1_200_000_000 // to narrow the conflict, to find single remedies, or to combine them
-	trialWork = 80_000_000    // the proof of one trial
-	countWork = 1_000         // to compile and count, for each executor and node
-	buildWork = 30_000        // to build a plan, likewise
+	stageWork  = 1_200_000_000 // to narrow the conflict, to find single remedies, or to combine them
+	trialWork  = 80_000_000    // the proof of one trial
+	countWork  = 1_000         // to compile and count, for each executor and node
+	buildWork  = 30_000        // to build a plan, likewise
+	repairWork = 200_000       // to fail to mend one, likewise
 )
 
 // explainer tries changes to an infeasible problem. After an error, every trial is undecided.
@@ -89,7 +90,7 @@ func newExplainer(scope *replan.Scope, options solve.Options) (*explainer, error
 	}
 	return &explainer{
 		problem: bare, request: scope.Request(), options: probing(options, trialWork),
-		byCounting: replan.Exactly(bare, scope.Request()).Impossible() != nil, size: len(bare.Nodes) + allExecutors(bare),
+		byCounting: replan.Exactly(bare, scope.Request()).Impossible() != nil, size: sizeOf(bare),
 	}, nil
 }
 
@@ -158,7 +159,7 @@ func (e *explainer) try(ctx context.Context, changes ...change) placement.Status
 	}
 	switch e.work -= buildWork * e.size; plan.Status {
 	case placement.Unknown:
-		e.work -= 2 * trialWork // local search ran beside the proof
+		e.work -= 2*trialWork + repairWork*e.size // local search ran before the proof, and beside it
 	case placement.Infeasible:
 		e.work -= trialWork / 8
 	default:

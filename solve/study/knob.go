@@ -47,13 +47,15 @@ func raising(name string) func(float64) string {
 }
 
 // rungs lists the numbers of two digits that are above from, up to the first that reaches to, and
-// among them any exact ones.
+// among them those exact ones that print in full.
 func rungs(from, to float64, exact ...float64) []float64 {
 	const decades = 9 // below to, where from is lower still
 	if to = min(to, placement.MaxNumber); to <= from {
 		return nil
 	}
-	values := slices.DeleteFunc(exact, func(value float64) bool { return value <= from })
+	values := slices.DeleteFunc(exact, func(value float64) bool {
+		return value <= from || figure(value) != strconv.FormatFloat(value, 'f', -1, 64)
+	})
 	for exponent := int(math.Floor(max(math.Log10(from), math.Log10(to)-decades))) - 1; ; exponent++ {
 		for digits := 10; digits < 100; digits++ {
 			// Parsing gives the very number that someone who types the remedy gets.

@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"stormplace/placement"
 	"stormplace/solve"
@@ -47,9 +48,19 @@ func probe(ctx context.Context, problem *placement.Problem, options solve.Option
 // for the later ones.
 type ladder struct {
 	last    int
+	large   bool                            // failing to fill such a problem to the brim takes long, so it is tried last
 	refuted func(step int) bool             // by counting, which is quick
 	status  func(step int) placement.Status // by solving
 }
+
+const (
+	// roomySteps above what counting allows, a plan is usually easy to find.
+	roomySteps = 8
+	// largeSize is the executors and nodes from which a problem is large.
+	largeSize = 1500
+)
+
+func sizeOf(problem *placement.Problem) int { return len(problem.Nodes) + allExecutors(problem) }
 
 // lowest returns the lowest step at which it finds a plan, or 0. All steps below floor are proven
 // to have none.
@@ -66,14 +77,26 @@ func (l ladder) lowest() (step, floor int) {
 		}
 		return status == placement.Optimal || status == placement.Feasible
 	}
-	first := floor
-	if hasPlan(first) {
-		return first, floor
+	openings := []int{min(floor+roomySteps, l.last), l.last}
+	if !l.large {
+		openings = append([]int{floor}, openings...)
 	}
-	if first == l.last || !hasPlan(l.last) {
-		return 0, floor
+	fails := floor - 1
+	for _, step := range slices.Compact(openings) {
+		if hasPlan(step) {
+			return l.narrow(fails, step, hasPlan), floor
+		}
+		fails = step
 	}
-	return gallop(first, l.last, hasPlan), floor
+	return 0, floor
+}
+
+// narrow finds the lowest step with a plan, between one without and one with.
+func (l ladder) narrow(fails, passes int, hasPlan func(int) bool) int {
+	if l.large {
+		return fails + 1 + sort.Search(passes-fails-1, func(i int) bool { return hasPlan(fails + 1 + i) })
+	}
+	return gallop(fails, passes, hasPlan)
 }
 
 // gallop finds a number that holds and follows one that fails, given one of each. It asks least
@@ -90,9 +113,9 @@ func gallop(fails, passes int, holds func(int) bool) int {
 	return passes
 }
 
-// tightest climbs a ladder of problems. It returns the lowest step with a plan and the floor, as
+// tightest climbs a ladder of edits to a problem. It returns the lowest step with a plan and the floor, as
 // [ladder.lowest] does, and that plan. It takes a part of the time left.
-func tightest(ctx context.Context, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
+func tightest(ctx context.Context, problem *placement.Problem, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
 	plans := map[int]*placement.Plan{}
 	ctx, cancel := withTimeLimit(ctx, timeShare(ctx, 2))
 	defer cancel()
@@ -103,7 +126,7 @@ func tightest(ctx context.Context, last int, at func(step int) (*placement.Probl
 		return problem
 	}
 	step, floor = ladder{
-		last: last,
+		last: last, large: sizeOf(problem) >= largeSize,
 		refuted: func(step int) bool {
 			problem := problemAt(step)
 			return err == nil && replan.Whole(problem).Impossible() != nil

@@ -10,6 +10,7 @@ import (
 
 const (
 	maxRemedies     = 5
+	maxFlagRemedies = 3
 	maxNodeRemedies = 2  // kinds of node that are offered
 	maxNodeKnobs    = 8  // kinds of node that are tried
 	maxUnevenTrials = 3  // solves for a knob whose larger changes are no surer
@@ -51,10 +52,13 @@ func (e *explainer) remedies(ctx context.Context, conflict []rule) []remedy {
 			}
 		}
 	}
+	flags := len(slices.DeleteFunc(slices.Clone(conflict), func(r rule) bool { return !strings.HasPrefix(r.field, "--") }))
+	knobs, _ := knobsOf(conflict[:flags]) // they lead the list of rules
+	turn(knobs, maxFlagRemedies)
 	if slices.ContainsFunc(conflict, func(r rule) bool { return r.perNode }) {
-		turn(e.nodeKnobs(), maxNodeRemedies)
+		turn(e.nodeKnobs(), len(found)+maxNodeRemedies)
 	}
-	knobs, lastResorts := knobsOf(conflict)
+	knobs, lastResorts := knobsOf(conflict[flags:])
 	if turn(knobs, maxRemedies); len(found) == 0 {
 		turn(lastResorts, maxRemedies)
 	}
@@ -110,19 +114,18 @@ func (e *explainer) leastTurn(ctx context.Context, k knob, others remedy) int {
 		}
 		return 0
 	}
-	plans := 0
+	advised := false
 	step, _ := ladder{
 		last:    len(k.values),
+		large:   e.size >= largeSize,
 		refuted: func(step int) bool { return e.refuted(ctx, at(step)...) },
 		status: func(step int) placement.Status {
-			// The first plan may be for the largest change of all, which is no advice.
-			if plans > 1 && e.spent(ctx) {
+			if advised && e.spent(ctx) {
 				return placement.Unknown
 			}
 			status := e.try(ctx, at(step)...)
-			if status == placement.Feasible {
-				plans++
-			}
+			// The largest change of all is no advice, so work goes on past a plan for that.
+			advised = advised || status == placement.Feasible && step < len(k.values)
 			return status
 		},
 	}.lowest()

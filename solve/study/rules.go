@@ -3,9 +3,9 @@ package study
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"stormplace/formulate"
 	"stormplace/placement"
 )
 
@@ -74,11 +74,7 @@ func capRule(field, name string, value, loosest int, at func(*draft) *int) rule 
 	}
 }
 
-// figure writes a number as a problem file would, without the noise of sums.
-func figure(x float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 10, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
+func figure(x float64) string { return formulate.Figure(x) }
 
 func count(n int, noun string) string {
 	if n == 1 {

@@ -175,7 +175,7 @@ func gpuRule(problem *placement.Problem, topologies []int) []rule {
 	}}
 }
 
-// moreNodes has a knob for each entry of the nodes that is unlike those before it.
+// moreNodes has a knob for each kind of node, the best equipped first, since those help most surely.
 func moreNodes(problem *placement.Problem) (knobs []knob) {
 	most := min(mostWorkers(problem), placement.MaxNodes-len(problem.Nodes))
 	// In a large cluster, telling single nodes apart takes many solves and is of little use.
@@ -185,7 +185,9 @@ func moreNodes(problem *placement.Problem) (knobs []knob) {
 		counts[i] = min(counts[i]*float64(unit), float64(most))
 	}
 	seen := map[string]bool{}
-	for g, entry := range problem.Unlimited().Spec.Nodes {
+	entries := slices.Clone(problem.Unlimited().Spec.Nodes)
+	slices.SortStableFunc(entries, func(a, b placement.NodeSpec) int { return cmp.Or(len(b.GPUs)-len(a.GPUs), b.Slots-a.Slots) })
+	for g, entry := range entries {
 		shape := fmt.Sprintf("%d %v %v %q", entry.Slots, entry.Capacity, entry.GPUs, entry.Labels)
 		if entry.Count > 0 {
 			// As if the count were higher, so that lists which name the group admit the new nodes.
@@ -200,7 +202,7 @@ func moreNodes(problem *placement.Problem) (knobs []knob) {
 			text:   func(n float64) string { return "add " + count(int(n), "node") + " like " + placement.Quote(entry.ID) },
 			set: func(d *draft, n float64) {
 				added := entry
-				added.ID, added.Count = fmt.Sprintf("added like nodes[%d]", g), int(n)
+				added.ID, added.Count = fmt.Sprintf("added nodes of kind %d", g), int(n)
 				d.added = append(d.added, added)
 			},
 		})

@@ -27,7 +27,7 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 	plenty := min(cmp.Or(most, today+mostWorkers(problem)), allowed)
 	// Step 1 is no node at all.
 	at := func(step int) (*placement.Problem, error) { return problem.WithNodeCount(group, step-1) }
-	step, floor, start, err := tightest(ctx, plenty+1, at, options, sizeWork)
+	step, floor, start, err := tightest(ctx, problem, plenty+1, at, options, sizeWork)
 	if err != nil {
 		return Curve{}, err
 	}

@@ -36,7 +36,7 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 		return problem.Within(limits)
 	}
 	last := int(math.Ceil(peak * steps * (1 - placement.Tolerance/2)))
-	first, floor, even, err := tightest(ctx, last-1, at, options, evenWork)
+	first, floor, even, err := tightest(ctx, problem, last-1, at, options, evenWork)
 	if err != nil {
 		return Curve{}, err
 	}
