@@ -68,7 +68,7 @@ const (
 	stageWork  = 1_200_000_000 // to narrow the conflict, to find single remedies, or to combine them
 	trialWork  = 80_000_000    // the proof of one trial
 	countWork  = 1_000         // to compile and count, for each executor and node
-	buildWork  = 30_000        // to build a plan, likewise
+	buildWork  = 12_000        // to build a plan, likewise
 	repairWork = 200_000       // to fail to mend one, likewise
 )
 
