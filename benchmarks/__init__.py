@@ -1,0 +1,1 @@
+"""The benchmarks that docs/benchmarks.md shows. Run them with `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""Runs the suites, keeps their results, and writes them into the docs."""

@@ -1,0 +1,47 @@
+"""What the models need from a general solver."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+Terms = list[tuple[int, float]]  # (variable, coefficient)
+
+# The precision of a proof, as in stormplace.
+RELATIVE_GAP = 1e-6
+
+
+@dataclass(frozen=True)
+class Solution:
+    finished: bool  # the solver closed its gap
+    bound: float
+    values: list[float] | None
+
+
+class Solver(ABC):
+    """A minimisation over variables that are not negative, numbered from 0."""
+
+    @abstractmethod
+    def variable(self, upper: int, integer: bool = True) -> int: ...
+
+    @abstractmethod
+    def at_most(self, terms: Terms, bound: float) -> None: ...
+
+    @abstractmethod
+    def equal(self, terms: Terms, value: int) -> None: ...
+
+    @abstractmethod
+    def minimise(self, cost: Terms, offset: float) -> None: ...
+
+    @abstractmethod
+    def run(self, seconds: float, cores: int) -> None:
+        """Solves. Only this call is timed."""
+
+    @abstractmethod
+    def solution(self) -> Solution: ...
+
+
+class ProductSolver(Solver):
+    """A solver that can multiply variables."""
+
+    @abstractmethod
+    def product(self, a: int, b: int, upper: int) -> int:
+        """Returns a variable that is at most a × b."""
