@@ -99,7 +99,7 @@ func (m *improver) shouldResolve(work int) bool {
 	if m.resolving.rate() > m.annealing.rate() {
 		share = 0.8
 	}
-	return work >= resolveWork/4 && len(m.model.KindOf) > minResolved && m.random.Float64() < share
+	return work >= resolveWork/4 && len(m.model.KindOf) > minResolved && !m.searcher.SavingMoves() && m.random.Float64() < share
 }
 
 // resolve solves neighbourhoods until the work is spent, and returns the work that it took. They

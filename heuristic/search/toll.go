@@ -40,3 +40,7 @@ func (t *toll) fade(nodes, costly int) {
 		t.share = 0
 	}
 }
+
+// SavingMoves reports whether the searcher still holds moves back for greater gains, so that
+// nothing else should spend them.
+func (s *Searcher) SavingMoves() bool { return s.toll.now() > 0 }

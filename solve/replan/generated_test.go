@@ -1,6 +1,7 @@
 package replan_test
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -67,5 +68,33 @@ func TestANearlyBestPlanIsMendedAndNotRebuilt(t *testing.T) {
 	}
 	if again := replanned(t, problem, request, solve.ILP); !reflect.DeepEqual(again.Workers, plan.Workers) {
 		t.Error("a second run gives another plan")
+	}
+}
+
+// Each topology has its two executors on nodes of their own, and one move saves its whole rate.
+func TestSearchSpendsItsMovesOnTheGreatestGains(t *testing.T) {
+	const topologies, most = 90, 3
+	spec := &placement.Spec{Nodes: []placement.NodeSpec{{ID: "n", Count: 2 * topologies, Slots: 1}}}
+	var workers placement.Assignment
+	for i := range topologies {
+		rate := 1.0
+		if i%30 == 29 {
+			rate = 100
+		}
+		spec.Topologies = append(spec.Topologies, placement.TopologySpec{
+			ID: fmt.Sprint("t", i), Components: []placement.ComponentSpec{{ID: "a", Executors: 1}, {ID: "b", Executors: 1}},
+			Streams: []placement.StreamSpec{{From: "a", To: "b", Grouping: placement.Fields, Rate: rate}},
+		})
+		for e := range 2 {
+			workers = append(workers, placement.AssignedWorker{Topology: i, Node: 2*i + e, Executors: []int{e}})
+		}
+	}
+	problem, err := placement.NewProblem(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan := replanned(t, problem, replan.Request{Current: problem.Plan(workers), MaxMoves: new(most)}, solve.Search)
+	if plan.InterNodeTraffic != topologies-most {
+		t.Errorf("traffic %g, want %d", plan.InterNodeTraffic, topologies-most)
 	}
 }
