@@ -71,6 +71,12 @@ func (r *race) run(ctx context.Context, starts []formulate.Layout) error {
 	if r.offer(r.improver.improve(ctx, r.best, firstLap)); r.finished(ctx) {
 		return nil
 	}
+	// Under a limit on moves the search gains little at first, and one step of proof can be long.
+	for r.best != nil && r.improver.searcher.SavingMoves() {
+		if r.offer(r.improver.improve(ctx, r.best, min(firstLap*len(r.best)/4, longestLap/10))); r.finished(ctx) {
+			return nil
+		}
+	}
 	solver, err := r.solver()
 	if err != nil {
 		return err
