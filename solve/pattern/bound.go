@@ -59,7 +59,7 @@ func (p *Prover) raiseBound(ctx context.Context) bool {
 func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
 	n := p.current
 	prices, thresholds := p.prices()
-	p.effort.budget = max(p.effort.budget, 2*p.effort.last, p.totalWork()/16)
+	p.effort.budget = max(p.effort.budget, min(p.effort.last, p.totalWork()/16))
 	allowed := max(0.9*p.slack(), p.effort.looseness*(p.objective-n.bound))
 	query := &pricing.Query{
 		Prices: prices, Thresholds: thresholds, Budget: p.effort.budget, Hasty: n.depth > 0,

@@ -14,7 +14,7 @@ type hunt struct {
 	limits    []float64 // by row
 	threshold float64   // visit may raise it
 	budget    int       // work, which visit may lower
-	topUp     *topUp    // if set, it adds to a point's value what fillers may
+	topUps    []*topUp  // they add to a point's value what fillers may
 	// visit hears of such points, perhaps more than once. It must not keep x.
 	visit func(x []int, value float64)
 }
@@ -114,18 +114,26 @@ func (s *boxSearch) search(depth int) {
 
 // bound is the most that a point of the box is worth, or any value that is at most the threshold.
 func (s *boxSearch) bound(box *level) float64 {
-	if s.hunt.topUp == nil {
-		return s.solve(s.hunt.threshold)
+	added := s.addedBeside(box.lower)
+	bound := s.solve(s.hunt.threshold - added)
+	if added == 0 || bound+added <= s.hunt.threshold {
+		return bound + added
 	}
-	added := s.hunt.topUp.beside(s.space, box.lower)
-	bound := s.solve(s.hunt.threshold - last(added))
 	// The room that fillers take is lost to the lead, at no less than that row's dual.
-	for _, h := range s.hinges {
-		if h.id == len(s.links)+s.scarcestRow && s.scarcestRow >= 0 && last(added) > 0 {
-			return bound + netOf(added, h.dual) + h.dual*4*rowSlack
+	return bound + mostAdded(s.hunt.topUps, func(u *topUp) float64 {
+		price := 0.0
+		for _, h := range s.hinges {
+			if r := s.rowOf[u.supply]; r >= 0 && h.id == len(s.links)+r {
+				price = h.dual
+			}
 		}
-	}
-	return bound + last(added)
+		s.work += len(s.hinges) + sizeSteps/2
+		return netOf(u.beside(s.space, box.lower), price) + price*4*rowSlack
+	})
+}
+
+func (s *boxSearch) addedBeside(x []int) float64 {
+	return mostAdded(s.hunt.topUps, func(u *topUp) float64 { return last(u.beside(s.space, x)) })
 }
 
 // tighten shrinks each range to what the rows allow, and reports whether the box holds any point.
@@ -228,11 +236,7 @@ func (s *boxSearch) tryRounded() {
 
 func (s *boxSearch) try(x []int) {
 	s.work += len(s.links)
-	value, added := s.value(x), 0.0
-	if s.hunt.topUp != nil {
-		added = last(s.hunt.topUp.beside(s.space, x))
-	}
-	if value+added > s.hunt.threshold && s.groupsAddUp(x) {
+	if value := s.value(x); value+s.addedBeside(x) > s.hunt.threshold && s.groupsAddUp(x) {
 		s.hunt.visit(x, value)
 	}
 }

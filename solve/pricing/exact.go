@@ -119,11 +119,11 @@ func (t *task) run(ctx context.Context, with *tools, h *hunt) float64 {
 func (t *task) huntLeads(ctx context.Context, with *tools) int {
 	kind := t.kind
 	added, topUpWork := kind.shared, 0
-	h := &hunt{objective: t.objective, limits: t.limits(nil), budget: t.query.Budget, topUp: kind.topUp}
-	if kind.topUp != nil && len(t.fillers) > 0 && len(kind.tasks) <= fewTopologies {
-		h.topUp, topUpWork = kind.newTopUp(slices.DeleteFunc(slices.Clone(kind.tasks), func(other *task) bool { return other == t }))
+	h := &hunt{objective: t.objective, limits: t.limits(nil), budget: t.query.Budget, topUps: kind.allTopUps}
+	if len(t.fillers) > 0 && len(kind.tasks) <= fewTopologies {
+		h.topUps, topUpWork = kind.topUps(slices.DeleteFunc(slices.Clone(kind.tasks), func(other *task) bool { return other == t }))
 	}
-	j := &joining{task: t, packer: &with.packer, topUp: h.topUp, undecided: math.Inf(-1), seen: map[string]bool{}}
+	j := &joining{task: t, packer: &with.packer, topUps: h.topUps, undecided: math.Inf(-1), seen: map[string]bool{}}
 	j.target = t.query.Thresholds[t.space.kind] + t.query.Tolerance
 	h.threshold = j.target - added
 	h.visit = func(x []int, value float64) {

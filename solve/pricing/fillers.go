@@ -28,9 +28,9 @@ type kindSearch struct {
 	shared, swing  float64 // see Prices.shared
 	maxFillers     int     // in one pattern
 
-	fillers  []filler // best first
-	topUp    *topUp   // nil without fillers
-	unlisted float64  // the most that fillers off the list can add
+	fillers   []filler // best first
+	allTopUps []*topUp
+	unlisted  float64 // the most that fillers off the list can add
 }
 
 func (k *kindSearch) sharesOf(piece formulate.Piece) []float64 {
@@ -67,8 +67,8 @@ func (t *task) listFillers(ctx context.Context, with *tools) int {
 		useless += t.query.Thresholds[kind.kind] - t.query.Ceilings[kind.kind]
 		h.threshold = useless - 2*t.error
 	}
-	if t.scarcestRow >= 0 {
-		h.limits[t.scarcestRow] /= 2
+	if r := t.rowOf[kind.scarcest]; r >= 0 {
+		h.limits[r] /= 2
 	}
 	seen := map[string]bool{}
 	h.visit = func(x []int, value float64) {
@@ -131,8 +131,6 @@ func (k *kindSearch) gatherFillers() (work int) {
 	for _, value := range unlisted[len(unlisted)-k.maxFillers:] {
 		k.unlisted += value
 	}
-	if len(k.fillers) > 0 {
-		k.topUp, work = k.newTopUp(k.tasks)
-	}
+	k.allTopUps, work = k.topUps(k.tasks)
 	return work + 100*len(k.fillers)
 }

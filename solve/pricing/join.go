@@ -10,7 +10,7 @@ import (
 type joining struct {
 	*task
 	packer    *formulate.Packer
-	topUp     *topUp
+	topUps    []*topUp
 	target    float64 // the value that a pattern must pass
 	undecided float64 // the best value of a pattern that may or may not exist
 	seen      map[string]bool
@@ -48,14 +48,8 @@ func (j *joining) extend(first int, value float64, room []float64) {
 	if value > j.target {
 		j.try()
 	}
-	if j.topUp == nil {
-		return
-	}
 	spare := float64(kind.maxFillers + 1 - len(j.pieces))
-	mostAdded := func(room []float64) float64 {
-		return last(j.topUp.within(room[formulate.SlotSupply], room[kind.scarcest]))
-	}
-	most, largest := value+mostAdded(room), min(j.leadSize, room[kind.scarcest])
+	most, largest := value+j.addedIn(room), min(j.leadSize, room[kind.scarcest])
 	var left []float64
 	for i := first; i < len(kind.fillers) && spare > 0 && most > j.target && room[formulate.SlotSupply] > 2*rowSlack; i++ {
 		f := &kind.fillers[i]
@@ -73,12 +67,16 @@ func (j *joining) extend(first int, value float64, room []float64) {
 		for supply, share := range f.shares {
 			left[supply] -= share
 		}
-		if j.work += 15; slices.Min(left) >= 0 && value+f.value+mostAdded(left) > j.target {
+		if j.work += 15; slices.Min(left) >= 0 && value+f.value+j.addedIn(left) > j.target {
 			j.pieces = append(j.pieces, f.Piece)
 			j.extend(i+1, value+f.value, left)
 			j.pieces = j.pieces[:len(j.pieces)-1]
 		}
 	}
+}
+
+func (j *joining) addedIn(room []float64) float64 {
+	return mostAdded(j.topUps, func(u *topUp) float64 { return last(u.within(room[formulate.SlotSupply], room[u.supply])) })
 }
 
 func (j *joining) try() {

@@ -44,7 +44,7 @@ func New(model *formulate.Model, threads int) *Pricer {
 			if len(kind.Nodes) == 0 {
 				continue
 			}
-			if s := newSpace(model, t, k, p.scarcest); s != nil {
+			if s := newSpace(model, t, k); s != nil {
 				p.spaces[k] = append(p.spaces[k], s)
 			}
 		}
@@ -90,9 +90,11 @@ func (s *space) limits(others formulate.Pattern) []float64 {
 	limits := make([]float64, len(s.rows))
 	for i, r := range s.rows {
 		limits[i] = r.limit
+	}
+	for supply, r := range s.rowOf {
 		for _, piece := range others {
-			if r.supply >= 0 {
-				limits[i] -= s.model.Use(piece, r.supply) / s.model.Kinds[s.kind].Limit[r.supply]
+			if r >= 0 {
+				limits[r] -= s.model.Use(piece, supply) / s.model.Kinds[s.kind].Limit[supply]
 			}
 		}
 	}

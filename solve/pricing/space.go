@@ -21,7 +21,7 @@ type space struct {
 	freeWorkers    bool  // their number follows from the counts
 	upper          []int
 	rows           []row
-	scarcestRow    int       // or -1
+	rowOf          []int     // by supply, or -1
 	groupRows      int       // the first rows tie groups to their classes
 	dense          []packing // see listPackings
 	links          []link
@@ -41,7 +41,6 @@ type entry struct {
 type row struct {
 	entries []entry
 	limit   float64
-	supply  int // or -1
 }
 
 // link keeps rateA × a × b or, with rateB above 0, min(rateA × a, rateB × b).
@@ -58,13 +57,12 @@ func (l *link) kept(a, b float64) float64 {
 }
 
 // newSpace returns nil if the kind can hold nothing of the topology.
-func newSpace(m *formulate.Model, topology, kind, scarcest int) *space {
+func newSpace(m *formulate.Model, topology, kind int) *space {
 	s := &space{model: m, topology: topology, kind: kind, freeWorkers: m.Topologies[topology].Workers == 0}
 	if s.addVariables(); len(s.classes) == 0 {
 		return nil
 	}
 	s.addRows()
-	s.scarcestRow = slices.IndexFunc(s.rows, func(r row) bool { return r.supply == scarcest })
 	s.addLinks()
 	s.listPackings()
 	return s
@@ -120,7 +118,7 @@ func (s *space) addGroup(g int) {
 	}
 	s.variableOf[g], s.upper = variable, append(s.upper, min(most, sum))
 	s.rows = append(s.rows,
-		row{append(members, entry{variable, -1}), 0, -1}, row{append(negated, entry{variable, 1}), 0, -1})
+		row{append(members, entry{variable, -1}), 0}, row{append(negated, entry{variable, 1}), 0})
 }
 
 func (s *space) addRows() {
@@ -138,6 +136,7 @@ func (s *space) addRows() {
 		return entries
 	}
 	s.bulk = make([]float64, len(s.upper))
+	s.rowOf = slices.Repeat([]int{-1}, len(s.model.Supplies))
 	for supply, limit := range s.model.Kinds[s.kind].Limit {
 		if limit == 0 {
 			continue // what takes any has no variable
@@ -147,17 +146,17 @@ func (s *space) addRows() {
 			s.bulk[e.variable] = max(s.bulk[e.variable], e.weight)
 		}
 		if len(entries) > 0 {
-			s.rows = append(s.rows, row{entries, 1 + rowSlack, supply})
+			s.rowOf[supply], s.rows = len(s.rows), append(s.rows, row{entries, 1 + rowSlack})
 		}
 	}
 	for _, rule := range slices.Concat(t.WorkerRows, t.Implied) {
 		if rule.Limit > 0 {
 			share := func(class int) float64 { return rule.Weight[class] / rule.Limit }
-			s.rows = append(s.rows, row{weigh(-1, share), rowSlack * float64(s.upper[s.workers]), -1})
+			s.rows = append(s.rows, row{weigh(-1, share), rowSlack * float64(s.upper[s.workers])})
 		}
 	}
 	if !s.freeWorkers {
-		s.rows = append(s.rows, row{weigh(1, func(int) float64 { return -1 }), 0, -1})
+		s.rows = append(s.rows, row{weigh(1, func(int) float64 { return -1 }), 0})
 	}
 }
 

@@ -7,31 +7,43 @@ import (
 )
 
 const (
-	// sizeSteps is how finely a topUp divides the scarcest supply.
+	// sizeSteps is how finely a topUp divides a supply.
 	sizeSteps = 128
 	// countedSlots is the most free slots that a topUp tells apart.
 	countedSlots = 7
 )
 
-// topUp bounds what fillers can add to a node, by its free slots and its free share of the scarcest
+// topUp bounds what fillers can add to a node, by its free slots and its free share of one
 // supply. It is a knapsack in which sizes round down and all other supplies are free.
 type topUp struct {
-	scarcest int
-	slots    float64     // of the node
-	most     [][]float64 // by free slots and steps of size; the last row stands for any more slots
+	supply int
+	slots  float64     // of the node
+	most   [][]float64 // by free slots and steps of size; the last row stands for any more slots
 }
 
 func stepsOf(share float64) int { return max(0, min(sizeSteps, int(share*sizeSteps))) }
 
+// topUps returns one for each supply that matters, or none without fillers, and their work.
+func (k *kindSearch) topUps(tasks []*task) (all []*topUp, work int) {
+	for supply := range k.model.Supplies {
+		takes := func(f filler) bool { return f.shares[supply] > 0 }
+		if len(k.fillers) > 0 && supply == k.scarcest || supply != formulate.SlotSupply && slices.ContainsFunc(k.fillers, takes) {
+			u, spent := k.newTopUp(tasks, supply)
+			all, work = append(all, u), work+spent
+		}
+	}
+	return all, work
+}
+
 // newTopUp takes at most one filler from each task, and returns its work too.
-func (k *kindSearch) newTopUp(tasks []*task) (*topUp, int) {
-	u := &topUp{scarcest: k.scarcest, slots: k.model.Kinds[k.kind].Limit[formulate.SlotSupply]}
+func (k *kindSearch) newTopUp(tasks []*task, supply int) (*topUp, int) {
+	u := &topUp{supply: supply, slots: k.model.Kinds[k.kind].Limit[formulate.SlotSupply]}
 	rows, work := min(int(u.slots)-1, countedSlots)+1, 0
 	for range rows {
 		u.most = append(u.most, make([]float64, sizeSteps+1))
 	}
 	for _, t := range tasks {
-		choices := t.choices()
+		choices := t.choices(supply)
 		for slots := rows - 1; slots > 0 && len(choices) > 0; slots-- {
 			before, after := slices.Clone(u.most[slots]), u.most[slots]
 			for _, f := range choices {
@@ -42,7 +54,7 @@ func (k *kindSearch) newTopUp(tasks []*task) (*topUp, int) {
 					}
 					rest = u.most[slots-f.Workers]
 				}
-				steps := stepsOf(f.shares[k.scarcest])
+				steps := stepsOf(f.shares[supply])
 				for i, value := range rest[:len(rest)-steps] {
 					if value += f.value; value > after[i+steps] {
 						after[i+steps] = value
@@ -56,11 +68,11 @@ func (k *kindSearch) newTopUp(tasks []*task) (*topUp, int) {
 }
 
 // choices lists the fillers of positive value that no better one is as small as.
-func (t *task) choices() []filler {
+func (t *task) choices(supply int) []filler {
 	var choices []filler
 	var smallest [countedSlots + 1]int // by workers: steps below the whole node
 	for _, f := range t.fillers {
-		free, workers := sizeSteps+1-stepsOf(f.shares[t.kind.scarcest]), min(f.Workers, countedSlots)
+		free, workers := sizeSteps+1-stepsOf(f.shares[supply]), min(f.Workers, countedSlots)
 		if f.value > 0 && free > slices.Max(smallest[:workers+1]) {
 			choices, smallest[workers] = append(choices, f), free
 		}
@@ -77,8 +89,8 @@ func (u *topUp) within(freeSlots, freeSize float64) []float64 {
 // beside is within for the room that the least corner of a box leaves.
 func (u *topUp) beside(s *space, lower []int) []float64 {
 	used := 0.0
-	if s.scarcestRow >= 0 {
-		for _, e := range s.rows[s.scarcestRow].entries {
+	if r := s.rowOf[u.supply]; r >= 0 {
+		for _, e := range s.rows[r].entries {
 			used += e.weight * float64(lower[e.variable])
 		}
 	}
@@ -97,3 +109,14 @@ func netOf(bounds []float64, price float64) float64 {
 }
 
 func last(bounds []float64) float64 { return bounds[len(bounds)-1] }
+
+// mostAdded is the least bound that any of the topUps gives.
+func mostAdded(topUps []*topUp, bound func(*topUp) float64) float64 {
+	most := 0.0
+	for i, u := range topUps {
+		if added := bound(u); i == 0 || added < most {
+			most = added
+		}
+	}
+	return most
+}
