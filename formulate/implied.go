@@ -46,7 +46,34 @@ func impliedRows(t *Topology) []WorkerRow {
 			}
 		}
 	}
+	if lonely := t.lonelyRow(); !slices.ContainsFunc(rows, lonely.weakerThan) {
+		rows = append(rows, lonely)
+	}
 	return rows[len(t.WorkerRows):]
+}
+
+// lonelyRow counts the seats that an executor wastes when the mixes leave it too few companions
+// to fill a worker.
+func (t *Topology) lonelyRow() WorkerRow {
+	seats := t.WorkerRows[0].Limit
+	row := WorkerRow{Name: "mixing (maxSkew, apart)", Limit: seats * (1 + roundingSlack), Weight: make([]float64, len(t.Classes))}
+	for class := range t.Classes {
+		shunned := map[int]bool{}
+		for _, mix := range t.Mixes {
+			if mix.A != mix.B && !mix.Holds(1, min(int(seats)-1, t.Groups[mix.B].Size)) {
+				shunned[mix.B] = shunned[mix.B] || t.member(class, mix.A) > 0
+				shunned[mix.A] = shunned[mix.A] || t.member(class, mix.B) > 0
+			}
+		}
+		company := float64(t.Executors())
+		for group, isShunned := range shunned {
+			if isShunned {
+				company -= float64(t.Groups[group].Size)
+			}
+		}
+		row.Weight[class] = max(1, seats/company)
+	}
+	return row
 }
 
 // roundOutwards ignores shares below small, and gives a whole worker to a share that leaves less.

@@ -2,6 +2,7 @@ package formulate_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"stormplace/formulate"
@@ -130,5 +131,17 @@ func TestPacksWhatFirstFitCannot(t *testing.T) {
 	}
 	if least, enough := packer.Fewest(compiled, counts); least != 2 || enough != 2 {
 		t.Errorf("fewest workers: %d to %d, want 2", least, enough)
+	}
+}
+
+// A lone spout may share a worker with none of the bolts that it feeds by localOrShuffle, so it
+// wastes two seats of nine, and the eight others do not fit.
+func TestCountsTheSeatsThatMaxSkewWastes(t *testing.T) {
+	model := mustCompile(t, placement.NodeSpec{ID: "n", Slots: 3}, placement.TopologySpec{
+		ID: "t", Workers: 3, Components: []placement.ComponentSpec{{ID: "spout", Executors: 1}, {ID: "bolt", Executors: 8}},
+		Streams: []placement.StreamSpec{{From: "spout", To: "bolt", Grouping: placement.LocalOrShuffle, Rate: 1}},
+	})
+	if reasons := model.Impossible(); len(reasons) != 1 || !strings.Contains(reasons[0], "needs 4 workers") {
+		t.Errorf("got %q", reasons)
 	}
 }

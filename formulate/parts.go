@@ -47,7 +47,9 @@ func (m *Model) Alone(part Part) *Model {
 			}
 			t.ask(wanted)
 			t.setLinks(part.Links)
-			t.Mixes = nil
+			if t.Mixes != nil {
+				t.Mixes, t.Implied = nil, nil
+			}
 		}
 	}
 	return alone

@@ -28,9 +28,9 @@ func TestModelsAgree(t *testing.T) {
 	}
 }
 
-func generated(t *testing.T, family generate.Family, seed uint64) *placement.Problem {
+func teamProblem(t *testing.T, seed uint64) *placement.Problem {
 	t.Helper()
-	spec, err := generate.Problem(generate.Options{Family: family, Seed: seed})
+	spec, err := generate.Problem(generate.Options{Family: generate.Team, Seed: seed})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func generated(t *testing.T, family generate.Family, seed uint64) *placement.Pro
 func TestThreadsDoNotChangeThePlan(t *testing.T) {
 	for _, method := range []solve.Method{solve.ILP, solve.Search} {
 		for seed := range uint64(4) {
-			problem := generated(t, generate.Team, 101+seed)
+			problem := teamProblem(t, 101+seed)
 			one := mustSolve(t, problem, solve.Options{Method: method, Solver: solve.Builtin, Threads: 1, Gap: 0.002})
 			many := mustSolve(t, problem, solve.Options{Method: method, Solver: solve.Builtin, Threads: 4, Gap: 0.002})
 			if one.Seconds = many.Seconds; !one.Valid() || !reflect.DeepEqual(one, many) {
@@ -56,7 +56,7 @@ func TestThreadsDoNotChangeThePlan(t *testing.T) {
 
 // Wherever a solve is interrupted, it returns its best plan, with a bound that has only risen.
 func TestInterruptKeepsTheBestPlanAndAValidBound(t *testing.T) {
-	problem := generated(t, generate.Team, 104)
+	problem := teamProblem(t, 104)
 	optimum := mustSolve(t, problem, solve.Options{Solver: solve.Builtin}).InterNodeTraffic
 	for _, reports := range []int{1, 3, 8, 15} {
 		ctx, interrupt := context.WithCancel(t.Context())
@@ -82,14 +82,14 @@ func TestInterruptKeepsTheBestPlanAndAValidBound(t *testing.T) {
 }
 
 func TestStopsAtTheGap(t *testing.T) {
-	plan := mustSolve(t, generated(t, generate.Team, 104), solve.Options{Solver: solve.Builtin, Gap: 0.2})
+	plan := mustSolve(t, teamProblem(t, 104), solve.Options{Solver: solve.Builtin, Gap: 0.2})
 	if plan.Status != placement.Feasible || plan.Stopped != placement.StopGap || *plan.Gap > 0.2 {
 		t.Errorf("%s, %s, gap %g", plan.Status, plan.Stopped, *plan.Gap)
 	}
 }
 
 func TestNeverWorseThanAStart(t *testing.T) {
-	problem := generated(t, generate.Team, 103)
+	problem := teamProblem(t, 103)
 	best := mustSolve(t, problem, solve.Options{Solver: solve.Builtin})
 	plan := mustSolve(t, problem, solve.Options{Solver: solve.Builtin, TimeLimit: 1, Starts: []*placement.Plan{best}})
 	if !plan.Valid() || plan.Stopped != placement.StopTime || !placementtest.Close(plan.InterNodeTraffic, best.InterNodeTraffic) {

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"stormplace/formulate"
 )
@@ -51,6 +52,9 @@ func (m *move) propose(from int) bool {
 	if g := m.neighbour(c); g >= 0 && m.below(2) == 0 && m.groups[g].lastSeen != from {
 		to = m.groups[g].lastSeen
 	}
+	if len(m.surplus) > 0 && m.below(2) == 0 {
+		c, to = m.homeward(from, c, to)
+	}
 	m.begin(from, to)
 	held, t := m.countOf(from, c), m.classes[c].topology
 	switch {
@@ -66,6 +70,30 @@ func (m *move) propose(from int) bool {
 		m.bringNeighbours(c, float64(amount)/float64(held))
 	}
 	return m.makeRoom()
+}
+
+// homeward draws again, for a class that earns no credit here and a node where it would.
+func (m *move) homeward(from, c, to int) (int, int) {
+	for draws := 0; draws < maxDraws && m.wouldEarn(from, c, 0); draws++ {
+		c = m.anyClassOn(from)
+	}
+	for draws := 0; draws < maxDraws && !m.wouldEarn(to, c, 1); draws++ {
+		to = m.below(len(m.nodes))
+	}
+	return c, to
+}
+
+// wouldEarn reports whether all of a class on a node would earn credit, with more added.
+func (b *board) wouldEarn(n, c, more int) bool {
+	here := &b.nodes[n]
+	for _, g := range b.classes[c].groups {
+		for _, earned := range here.credits[g] {
+			if int(here.count[g])+more <= earned.most {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // proposeIdleWorker moves a worker off a node that has no executors.
@@ -243,6 +271,9 @@ func (m *move) evict(from, to int, over excess) bool {
 	}
 	for range maxDraws {
 		c := m.anyClassOn(from)
+		if len(m.surplus) > 0 && m.wouldEarn(from, c, 0) {
+			c = m.anyClassOn(from)
+		}
 		evicted, held := &m.classes[c], m.countOf(from, c)
 		var weight float64
 		switch {
@@ -290,8 +321,7 @@ func (m *move) undo() {
 	if len(m.touched) == 0 {
 		return
 	}
-	for i := len(m.changes) - 1; i >= 0; i-- {
-		done := m.changes[i]
+	for _, done := range slices.Backward(m.changes) {
 		m.remove(done.node, done.class, done.amount)
 		if len(m.surplus) > 0 {
 			m.earn(done.node, done.class, -done.amount)

@@ -52,7 +52,7 @@ func (n *Neighbourhoods) beside(first, size, strangers int) []int {
 	}
 	nodes := []int{first}
 	for draws := 0; len(nodes) < size && draws < 8*size; draws++ {
-		next := -1
+		var next int
 		if len(nodes) < size-strangers && draws < 6*size {
 			next = n.linkedTo(nodes[n.random.IntN(len(nodes))])
 		} else {

@@ -72,6 +72,7 @@ func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
 		n.priced = &pricedDuals{prices, answer.Ceilings, bound}
 	}
 	n.bound = max(n.bound, bound, p.bound(thresholds)-answer.Excess)
+	previous := p.effort.last
 	p.effort.last, p.effort.hardest = p.pricer.Work()-before, answer.HardestWork
 	p.log(float64(min(2, 1+n.depth)), "  exact bound %.2f %.2f loose %.3f cols %d complete %v work %.2f", bound, p.bound(thresholds)-answer.Excess, p.effort.looseness, len(answer.Columns), answer.Complete, float64(p.effort.last)/1e6)
 	added, p.extraStarts = p.add(answer.Columns) > 0, answer.Columns
@@ -80,10 +81,10 @@ func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
 	case added:
 		return true, true
 	case answer.OutOfBudget:
-		p.effort.budget, p.effort.looseness = 2*p.effort.budget, max(0.2, (1+3*p.effort.looseness)/4)
+		p.effort.budget, p.effort.looseness = 3*p.effort.budget, max(0.2, (1+3*p.effort.looseness)/4)
 		return false, true
-	case answer.HardestWork < p.effort.budget/4:
-		p.effort.looseness /= 16
+	case answer.HardestWork < p.effort.budget/4 || p.effort.last < previous*5/4:
+		p.effort.looseness /= 8
 	default:
 		p.effort.looseness /= 2
 	}

@@ -104,7 +104,8 @@ func TestAgreesWithEnumeration(t *testing.T) {
 			values[i] = prices.Value(m, kind, pattern)
 		}
 		best, tolerance := slices.Max(values), 1e-7*(1+m.MostCost())
-		thresholds := slices.Repeat([]float64{best - (1+math.Abs(best))*random.Float64()}, len(m.Kinds))
+		thresholds := slices.Repeat([]float64{1e9 * tolerance}, len(m.Kinds)) // other kinds may hold far more
+		thresholds[kind] = best - (1+math.Abs(best))*random.Float64()
 		pricer := pricing.New(m, 2)
 
 		hurried := pricer.Solve(t.Context(), &pricing.Query{Prices: prices, Thresholds: thresholds, Budget: random.IntN(2000), Hasty: true})
