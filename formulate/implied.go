@@ -56,7 +56,7 @@ func impliedRows(t *Topology) []WorkerRow {
 // to fill a worker.
 func (t *Topology) lonelyRow() WorkerRow {
 	seats := t.WorkerRows[0].Limit
-	row := WorkerRow{Name: "mixing (maxSkew, apart)", Limit: seats * (1 + roundingSlack), Weight: make([]float64, len(t.Classes))}
+	row := WorkerRow{Name: "seats, as maxSkew or apart leave an executor few companions", Limit: seats * (1 + roundingSlack), Weight: make([]float64, len(t.Classes))}
 	for class := range t.Classes {
 		shunned := map[int]bool{}
 		for _, mix := range t.Mixes {

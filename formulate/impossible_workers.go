@@ -22,6 +22,8 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 	for _, row := range t.WorkerRows {
 		need(t.workersFor(row, all), func() string { return "under its cap on " + row.Name + " in a worker" })
 	}
+	apart := t.widestSeparation()
+	need(apart.workers, func() string { return apart.describe(t, name) })
 	for _, row := range t.Implied {
 		need(t.workersFor(row, all), func() string { return "since fragmentation wastes part of each one's " + row.Name })
 	}
@@ -34,8 +36,6 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 		}
 		need((executors+limit.Most-1)/limit.Most, func() string { return "to keep the maxPerNode of " + name(limit.Group) })
 	}
-	apart := t.widestSeparation()
-	need(apart.workers, func() string { return apart.describe(t, name) })
 	if reason != "" {
 		return 0, reason
 	}
