@@ -12,40 +12,79 @@ const (
 	coarseClasses = 28
 	// maxBands is the most classes into which one component's loads are rounded.
 	maxBands = 6
+	// nodeBands is how many sizes nodes are rounded to.
+	nodeBands = 8
 )
 
 // Coarsen returns a model in which measured loads are rounded down into a few bands for each
-// component, or nil if that does not halve the classes. Whatever fits this model fits the coarse
-// one, which has no quotas, so its bounds on traffic hold here.
+// component, and nodes of many sizes up into a few; or nil if that halves neither the classes nor
+// the kinds. Whatever fits this model fits the coarse one, which has no quotas, so its bounds on
+// traffic hold here.
 func (m *Model) Coarsen() *Model {
 	if !slices.ContainsFunc(m.Topologies, func(t Topology) bool { return len(t.Links) > 0 }) {
 		return nil // its objective is not traffic
 	}
-	fine, components := 0, 0
-	for i := range m.Topologies {
-		fine, components = fine+len(m.Topologies[i].Classes), components+len(m.Problem.Topologies[i].Components)
+	problem, components := *m.Problem, 0
+	for _, t := range problem.Topologies {
+		components += len(t.Components)
 	}
-	if fine < 2*components || fine <= coarseClasses {
+	sizes := map[string]bool{}
+	for _, kind := range m.Kinds {
+		sizes[string(appendFloats(nil, kind.Limit))] = true
+	}
+	manyLoads, manySizes := m.classes() >= max(2*components, coarseClasses), len(sizes) >= 2*nodeBands
+	if !manyLoads && !manySizes {
 		return nil
 	}
-	problem := *m.Problem
+	if manySizes {
+		problem.Nodes = roundUp(problem.Nodes)
+	}
 	problem.Topologies = slices.Clone(problem.Topologies)
 	for i := range problem.Topologies {
 		t := &problem.Topologies[i]
 		t.Components = slices.Clone(t.Components)
-		bands := max(1, min(maxBands, coarseClasses/len(t.Components)))
 		for c := range t.Components {
-			roundDown(&t.Components[c], bands)
+			roundDown(&t.Components[c], max(1, min(maxBands, coarseClasses/len(t.Components))))
 		}
 	}
 	coarse := Compile(&problem)
-	for i := range coarse.Topologies {
-		fine -= 2 * len(coarse.Topologies[i].Classes)
-	}
-	if fine < 0 {
+	if 2*coarse.classes() > m.classes() && (!manySizes || 2*len(coarse.Kinds) > len(m.Kinds)) {
 		return nil
 	}
 	return coarse
+}
+
+func (m *Model) classes() int {
+	classes := 0
+	for i := range m.Topologies {
+		classes += len(m.Topologies[i].Classes)
+	}
+	return classes
+}
+
+// roundUp ranks the nodes by size, cuts them into equal bands, and gives each node the most of
+// everything in its band.
+func roundUp(nodes []placement.Node) []placement.Node {
+	rounded, order := slices.Clone(nodes), make([]int, len(nodes))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return slices.Compare(nodes[a].Capacity, nodes[b].Capacity) })
+	for band := range slices.Chunk(order, (len(nodes)+nodeBands-1)/nodeBands) {
+		most := placement.Node{Capacity: make([]float64, len(nodes[0].Capacity))}
+		for _, n := range band {
+			if most.Slots = max(most.Slots, nodes[n].Slots); nodes[n].GPUPower() > most.GPUPower() {
+				most.GPUs = nodes[n].GPUs
+			}
+			for r, capacity := range nodes[n].Capacity {
+				most.Capacity[r] = max(most.Capacity[r], capacity)
+			}
+		}
+		for _, n := range band {
+			rounded[n].Slots, rounded[n].GPUs, rounded[n].Capacity = most.Slots, most.GPUs, most.Capacity
+		}
+	}
+	return rounded
 }
 
 // roundDown ranks the executors by load, cuts them into equal bands, and gives each executor the

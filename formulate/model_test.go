@@ -2,6 +2,7 @@ package formulate_test
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -143,5 +144,33 @@ func TestCountsTheSeatsThatMaxSkewWastes(t *testing.T) {
 	})
 	if reasons := model.Impossible(); len(reasons) != 1 || !strings.Contains(reasons[0], "needs 4 workers") {
 		t.Errorf("got %q", reasons)
+	}
+}
+
+func TestCoarsenRoundsNodesUp(t *testing.T) {
+	spec := &placement.Spec{Topologies: []placement.TopologySpec{{
+		ID: "t", Components: []placement.ComponentSpec{{ID: "a", Executors: 9}},
+		Streams: []placement.StreamSpec{{From: "a", To: "a", Grouping: placement.Fields, Rate: 1}},
+	}}}
+	for i := range 40 {
+		spec.Nodes = append(spec.Nodes, placement.NodeSpec{
+			ID: strconv.Itoa(i), Slots: i % 3, Capacity: map[string]float64{"cpu": float64(i * 7 % 40), "io": float64(i)},
+		})
+	}
+	problem, err := placement.NewProblem(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fine := formulate.Compile(problem)
+	coarse := fine.Coarsen()
+	if len(coarse.Kinds) != 8 {
+		t.Errorf("%d kinds, want 8", len(coarse.Kinds))
+	}
+	for node, kind := range fine.KindOf {
+		for supply, limit := range fine.Kinds[kind].Limit {
+			if rounded := coarse.Kinds[coarse.KindOf[node]].Limit[supply]; rounded < limit {
+				t.Errorf("node %d: %s %g became %g", node, fine.Supplies[supply], limit, rounded)
+			}
+		}
 	}
 }

@@ -11,14 +11,19 @@ import (
 	"stormplace/formulate"
 	"stormplace/heuristic/search"
 	"stormplace/solve/lp"
-	"stormplace/solve/pattern"
 )
 
-// regionSize is the most demands for which exact pricing of irregular traffic is still quick.
-const regionSize = 64
-
-// partsAtOnce does not follow the threads, so that they do not change the result.
-const partsAtOnce = 2
+const (
+	// regionSize is the most demands for which exact pricing of irregular traffic is still quick.
+	regionSize = 64
+	// partsAtOnce does not follow the threads, so that they do not change the result.
+	partsAtOnce = 2
+	// liveSize bounds the memory of the parts in progress, each of which takes about as much as
+	// the whole model has nodes and classes.
+	liveSize = 1_000_000
+	// While other parts wait for that memory, a part ends at this gap, or after this work.
+	crowdedGap, crowdedWork = 0.02, 200_000_000
+)
 
 // apart proves each part of a model as if it had the cluster to itself, and adds up their bounds.
 // Where the parts are whole topologies whose best layouts fit side by side, that is the optimum.
@@ -27,6 +32,7 @@ type apart struct {
 	solver  lp.Solver
 	options Options
 	parts   []*part
+	maxLive int
 
 	offered   formulate.Layout
 	best      formulate.Layout
@@ -35,19 +41,13 @@ type apart struct {
 	merged    float64 // the parts' costs at the last merge
 }
 
-// part has a model and a layout from its first step on.
-type part struct {
-	formulate.Part
-	model       *formulate.Model
-	layout      formulate.Layout
-	cost, bound float64
-	improver    *improver
-	searched    int // work
-	prover      prover
-}
-
 func newApart(model *formulate.Model, parts []formulate.Part, start formulate.Layout, solver lp.Solver, options Options) *apart {
 	a := &apart{model: model, solver: solver, options: options, offered: start, merged: math.Inf(1)}
+	size := len(model.KindOf)
+	for _, t := range model.Topologies {
+		size += 3 + len(t.Classes)
+	}
+	a.maxLive = max(partsAtOnce, liveSize/size)
 	for _, links := range parts {
 		// More than it can cost, and never 0, so that it gets a first step.
 		p := &part{Part: links, cost: float64(model.Topologies[links.Topology].Executors())}
@@ -62,47 +62,24 @@ func newApart(model *formulate.Model, parts []formulate.Part, start formulate.La
 func (a *apart) Offer(layout formulate.Layout) {
 	a.offered = layout
 	for _, p := range a.parts {
-		if p.model != nil && p.Whole && !p.done() {
+		if p.live() && p.Whole {
 			p.take(p.model.Project(layout, p.Topology))
 		}
 	}
 }
 
-func (p *part) take(layout formulate.Layout) {
-	if layout == nil || sameLayout(layout, p.layout) {
-		return
-	}
-	if cost := p.model.Cost(layout); cost < p.cost || p.layout == nil {
-		if p.layout, p.cost = layout, cost; p.prover != nil {
-			p.prover.Offer(layout)
-		}
-	}
-}
-
-func (p *part) work() int {
-	if p.prover == nil {
-		return p.searched
-	}
-	return p.searched + p.prover.Work()
-}
-
-func (p *part) done() bool {
-	return p.model != nil && p.bound >= p.cost*(1-pattern.Precision) || p.prover != nil && p.prover.Done()
-}
-
 // Step works, side by side, on the parts with the most gap for the work that they have had.
 func (a *apart) Step(ctx context.Context) {
-	open := slices.DeleteFunc(slices.Clone(a.parts), (*part).done)
-	promise := func(p *part) float64 { return (p.cost - p.bound) / float64(p.work()+firstLap) }
-	slices.SortStableFunc(open, func(x, y *part) int { return cmp.Compare(promise(y), promise(x)) })
+	open := a.open()
 	work := min(firstLap+a.Work()/(8+len(a.parts)), longestLap/2)
 	var turns errgroup.Group
 	turns.SetLimit(a.options.Threads)
 	for _, p := range open[:min(len(open), partsAtOnce)] {
 		turns.Go(func() error {
-			for end := p.work() + work; p.work() < end && !p.done() && ctx.Err() == nil; {
-				a.advance(ctx, p)
+			if !p.live() {
+				p.start(ctx, a.model, a.offered, a.options.Seed)
 			}
+			p.advance(ctx, work, a.solver, a.options)
 			return nil
 		})
 	}
@@ -112,37 +89,37 @@ func (a *apart) Step(ctx context.Context) {
 	}
 }
 
-func (a *apart) advance(ctx context.Context, p *part) {
-	if p.model == nil {
-		p.model = a.model.Alone(p.Part)
-		p.bound, p.improver = p.model.LeastCost(), newImprover(p.model, a.options.Seed)
-		p.take(p.model.Project(a.offered, p.Topology))
-		p.take(p.improver.first(ctx))
-		p.searched += firstLap
-		return
+// open lists the parts that can be worked on, the most promising first.
+func (a *apart) open() []*part {
+	var live, waiting []*part
+	for _, p := range a.parts {
+		if p.live() {
+			live = append(live, p)
+		} else if !p.ended {
+			waiting = append(waiting, p)
+		}
 	}
-	if p.searched <= 2*firstLap+p.work()/8 || !pattern.Suits(p.model) {
-		work := firstLap + min(p.searched/4, longestLap)
-		p.take(p.improver.improve(ctx, p.layout, work))
-		p.searched += work
-		return
+	if len(live) >= a.maxLive && len(waiting) > 0 {
+		live = slices.DeleteFunc(live, func(p *part) bool {
+			if p.bound >= p.cost*(1-crowdedGap) || p.work() > crowdedWork {
+				p.end()
+			}
+			return p.ended
+		})
 	}
-	if p.prover == nil {
-		p.prover = pattern.New(p.model, p.layout, p.bound, a.solver, a.options.Threads, a.options.Seed)
-	}
-	p.prover.Step(ctx)
-	p.take(p.prover.Best())
-	p.bound = max(p.bound, p.prover.Bound())
+	open := slices.Concat(live, waiting[:min(len(waiting), max(0, a.maxLive-len(live)))])
+	slices.SortStableFunc(open, func(x, y *part) int { return cmp.Compare(y.promise(), x.promise()) })
+	return open
 }
 
 // merge lays the parts' layouts side by side.
 func (a *apart) merge(ctx context.Context) {
 	cost := a.Reach()
 	if cost < a.merged && cost < a.model.Cost(a.offered) &&
-		!slices.ContainsFunc(a.parts, func(p *part) bool { return p.layout == nil || !p.Whole }) {
+		!slices.ContainsFunc(a.parts, func(p *part) bool { return p.pieces == nil || !p.Whole }) {
 		var pieces []formulate.Piece
 		for _, p := range a.parts {
-			pieces = append(pieces, slices.Concat(p.layout...)...)
+			pieces = append(pieces, p.pieces...)
 		}
 		searcher, work := search.New(a.model, a.options.Seed+uint64(a.mergeWork)), firstRepairWork*len(a.model.KindOf)/16
 		if layout := search.Complete(ctx, a.model, search.Merge(ctx, a.model, pieces)); layout != nil {
@@ -172,13 +149,11 @@ func sumOf[T int | float64](parts []*part, of func(*part) T) (sum T) {
 
 // Done is also true until there is a layout to start from.
 func (a *apart) Done() bool {
-	return a.offered == nil || a.merged == a.Reach() && !slices.ContainsFunc(a.parts, func(p *part) bool { return !p.done() })
+	return a.offered == nil || a.merged == a.Reach() && !slices.ContainsFunc(a.parts, func(p *part) bool { return !p.ended })
 }
 
 func (a *apart) Close() {
 	for _, p := range a.parts {
-		if p.prover != nil {
-			p.prover.Close()
-		}
+		p.end()
 	}
 }

@@ -14,11 +14,16 @@ import (
 
 var problems = flag.Uint64("problems", 400, "how many problems to hold against enumeration")
 
-// pieces lists every way to hold something of a topology, whether it fits or not.
+const tooMany = 30_000
+
+// pieces lists every way to hold something of a topology, whether it fits or not, or too many.
 func pieces(m *formulate.Model, topology int) []formulate.Piece {
 	t := &m.Topologies[topology]
 	all := []formulate.Piece{{Topology: topology}}
 	for class := range t.Classes {
+		if len(all) > tooMany {
+			return all
+		}
 		for _, piece := range all {
 			for n := 1; n <= t.Demands[t.Classes[class].Demand].Count; n++ {
 				all = append(all, formulate.Piece{Topology: topology, Counts: append(slices.Clone(piece.Counts), formulate.Count{Class: class, N: n})})
@@ -40,7 +45,7 @@ func patterns(m *formulate.Model, kind int) []formulate.Pattern {
 	all := []formulate.Pattern{nil}
 	for t := range m.Topologies {
 		choices := pieces(m, t)
-		if len(all)*len(choices) > 30_000 {
+		if len(all)*len(choices) > tooMany {
 			return nil
 		}
 		for _, pattern := range all {
