@@ -13,6 +13,7 @@ from .harness.catalog import SUITES
 from .harness.process import REPOSITORY
 from .harness.product import Stormplace
 from .harness.race import Race
+from .harness.ras import Placement, Ras
 from .harness.results import read_rows, write_rows
 from .harness.runs import NAMES, Contest, Run, contradictions
 from .harness.scale import BESIDE_PEERS, Scale
@@ -102,6 +103,14 @@ class Benchmarks(unittest.TestCase):
         text = Scale(name="team", files="", goals=[], peers_every=1).render(self.options)
         for loss in ("| 0 of 1 |", "**20%, 100 ms**", "(plan 10% better)", "| **SCIP: plan** |"):
             self.assertIn(loss, text)
+
+    def test_ras_is_compared_with_the_plans_of_another_suite(self) -> None:
+        write_rows(self.options.results("production"), [replace(RUN, problem=name) for name in "pqrs"])
+        theirs = [("p", "feasible", 250), ("q", "invalid", 50), ("r", "feasible", 100), ("s", "unknown", None)]
+        write_rows(self.options.results("ras"), [Placement(*row, 1, "") for row in theirs])
+        text = Ras([Scale(name="production", files="", goals=[], peers_every=1)]).render(self.options)
+        self.assertIn("| 3 of 4 | 1 | 1 | **1** (1 breaking a rule) | 33.3% | 0% | 150% |", text)
+        self.assertIn("is incomplete on 1 of 4: s.", text)
 
     def test_a_bound_above_a_valid_plan_is_a_contradiction(self) -> None:
         self.assertEqual(contradictions([RUN, replace(RUN, solver="peer-scip")]), [])

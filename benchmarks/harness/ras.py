@@ -74,12 +74,15 @@ def _check(stormplace: Stormplace, problem: Path, plan_file: Path) -> Placement:
 def _compare(pairs: list[tuple[Placement, Run]]) -> list[object]:
     traffic = [(ras.traffic, ours.traffic) for ras, ours in pairs if ras.traffic is not None and ours.traffic is not None]
     worse = sum(ras > ours * (1 + TOLERANCE) for ras, ours in traffic)
-    better = sum(ours > ras * (1 + TOLERANCE) for ras, ours in traffic)
+    wins = [ras for ras, ours in pairs if ras.traffic is not None and (ours.traffic or 0) > ras.traffic * (1 + TOLERANCE)]
+    better = f"**{len(wins)}**" if wins else "0"
+    if unfair := sum(ras.status not in VALID for ras in wins):
+        better += f" ({unfair} breaking a rule)"
     excess = [ras / ours - 1 for ras, ours in traffic if ours > 0]
     figures = [NONE] * 3
     if excess:
         total = sum(ras for ras, _ in traffic) / sum(ours for _, ours in traffic) - 1
         figures = [percent(total), percent(statistics.median(excess)), percent(max(excess))]
     times = [[ras.seconds for ras, _ in pairs], [ours.seconds for _, ours in pairs]]
-    counts = [f"{len(traffic)} of {len(pairs)}", worse, len(traffic) - worse - better, f"**{better}**" if better else 0]
+    counts = [f"{len(traffic)} of {len(pairs)}", worse, len(traffic) - worse - len(wins), better]
     return [*counts, *figures, *(duration(statistics.median(t)) for t in times), *(duration(max(t)) for t in times)]
