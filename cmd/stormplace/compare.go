@@ -40,7 +40,11 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	comparison, err := compare(c, problem)
+	files, err := namedPaths(c, "plan", solve.Methods())
+	if err != nil {
+		return err
+	}
+	comparison, err := compare(c, problem, valueOf[[]solve.Method](c, "methods"), files)
 	if err != nil {
 		return err
 	}
@@ -59,12 +63,8 @@ func runCompare(c *cli.Context) error {
 	return outcome(comparison.Lead())
 }
 
-// compare runs the comparison that compareFlags and solveFlags ask for.
-func compare(c *cli.Context, problem *placement.Problem) (study.Comparison, error) {
-	files, err := namedPaths(c, "plan", solve.Methods())
-	if err != nil {
-		return study.Comparison{}, err
-	}
+// compare holds methods and the plans in files against each other, as replanFlags and solveFlags ask.
+func compare(c *cli.Context, problem *placement.Problem, methods []solve.Method, files []namedPath) (study.Comparison, error) {
 	var given []*placement.Plan
 	for _, file := range files {
 		plan, err := readPlan(c, file.path)
@@ -79,5 +79,5 @@ func compare(c *cli.Context, problem *placement.Problem) (study.Comparison, erro
 	}
 	options := solveOptions(c)
 	defer watch(&options)()
-	return study.Compare(c.Context, scope, valueOf[[]solve.Method](c, "methods"), given, options)
+	return study.Compare(c.Context, scope, methods, given, options)
 }

@@ -25,6 +25,7 @@ func commands() []*cli.Command {
 		compareCommand(),
 		evaluateCommand(),
 		diffCommand(),
+		reportCommand(),
 		validateCommand(),
 		exportCommand(),
 		tradeoffCommand(),

@@ -136,9 +136,18 @@ type namedPath struct{ name, path string }
 // namedPaths reads a repeatable NAME=PATH flag, whose names must differ from each other and from
 // those already taken.
 func namedPaths[T ~string](c *cli.Context, flag string, taken []T) ([]namedPath, error) {
+	return splitPaths(c, flag, taken, cutName)
+}
+
+func cutName(text string) (name, path string) {
+	name, path, _ = strings.Cut(text, "=")
+	return name, path
+}
+
+func splitPaths[T ~string](c *cli.Context, flag string, taken []T, split func(string) (name, path string)) ([]namedPath, error) {
 	var pairs []namedPath
 	for _, text := range c.StringSlice(flag) {
-		name, path, _ := strings.Cut(text, "=")
+		name, path := split(text)
 		if name == "" || path == "" {
 			return nil, misuse(c, "--%s %q: want NAME=PATH", flag, text)
 		}

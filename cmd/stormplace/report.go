@@ -1,0 +1,80 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	html "stormplace/io/report"
+	"stormplace/io/summary"
+	"stormplace/solve"
+)
+
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "report",
+		Usage:     "draw a plan and the methods as one HTML page",
+		ArgsUsage: "PROBLEM",
+		Description: describe("Compares the methods and draws the ilp plan. With --plan it draws that plan, and solves\n"+
+			"only if --methods is given too. The page needs no network and no JavaScript.",
+			"stormplace report problem.json -o report.html",
+			"stormplace report problem.json --plan plan.json -o report.html",
+			"stormplace report problem.json --plan today=plan.json --methods ilp,even -o report.html"),
+		Flags: slices.Concat([]cli.Flag{
+			methodsFlag(),
+			&cli.StringSliceFlag{Name: "plan", Usage: "draw the plan in `FILE`, or NAME=FILE; further ones add rows", KeepSpace: true, TakesFile: true},
+		}, replanFlags(), solveFlags(), []cli.Flag{outputFlag()}),
+		Action: runReport,
+	}
+}
+
+func runReport(c *cli.Context) error {
+	if c.NArg() > 0 && !c.IsSet("output") && isTerminal(os.Stdout) {
+		return misuse(c, "the report is an HTML page: add -o report.html")
+	}
+	problem, err := onlyProblem(c)
+	if err != nil {
+		return err
+	}
+	files, err := planFiles(c)
+	if err != nil {
+		return err
+	}
+	methods := valueOf[[]solve.Method](c, "methods")
+	if len(files) > 0 && !c.IsSet("methods") {
+		methods = nil
+	}
+	comparison, err := compare(c, problem, methods, files)
+	if err != nil {
+		return err
+	}
+	shown := comparison.Lead()
+	if len(files) > 0 {
+		shown = comparison.Results[len(methods)].Plan
+	}
+	name, plan := filepath.Base(c.Args().First()), summary.OfPlan(problem, shown)
+	if name == standardStream {
+		name = "standard input"
+	}
+	if err := writeOutput(c, func(w io.Writer) error { return html.Write(w, name, plan, summary.Rows(name, problem, comparison)) }); err != nil {
+		return err
+	}
+	if isTerminal(os.Stderr) || !shown.Valid() {
+		errorPage().PlanVerdict(plan)
+	}
+	return outcome(shown)
+}
+
+// planFiles reads --plan. It takes NAME=FILE as compare does, or a path, which then is the name too.
+func planFiles(c *cli.Context) ([]namedPath, error) {
+	return splitPaths(c, "plan", solve.Methods(), func(text string) (name, path string) {
+		if _, err := os.Stat(text); err == nil || !strings.Contains(text, "=") {
+			return text, text
+		}
+		return cutName(text)
+	})
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"stormplace/io/summary"
+	"stormplace/io/table"
+	"stormplace/placement"
+	"stormplace/solve"
+)
+
+// verdict is the head of the page.
+type verdict struct {
+	Sentence, Contrast string
+	Figures            []figure
+	Facts              []string
+	Faults             []table.Note
+}
+
+// figure is one large number.
+type figure struct{ Label, Value, Detail string }
+
+func newVerdict(plan summary.Plan, rows []summary.Row) verdict {
+	v := verdict{Sentence: sentence(plan), Facts: slices.Concat(table.Facts(plan)...), Faults: table.Faults(plan)}
+	if plan.Placed() {
+		v.Contrast, v.Figures = contrast(plan, rows), figures(plan)
+	}
+	return v
+}
+
+func sentence(plan summary.Plan) string {
+	sends := "sends " + table.Percent(plan.Share()) + " of all traffic between nodes"
+	if plan.InterNodeTraffic == 0 {
+		sends = "sends no traffic between nodes"
+	}
+	// A proof speaks only of the problem as the flags restrict it.
+	scope := ""
+	if plan.MaxUtilization > 0 || plan.MaxWorkersPerNode > 0 || plan.Moves != nil || len(plan.Drained)+len(plan.Frozen) > 0 {
+		scope = " within the limits asked for"
+	}
+	switch {
+	case plan.Status == placement.Infeasible:
+		return "No plan keeps every rule" + scope + "."
+	case plan.Status == placement.Unknown:
+		return "No plan was found, though one may exist."
+	case plan.Status == placement.Invalid:
+		return "This plan breaks rules of the problem."
+	case plan.Status == placement.Optimal:
+		return fmt.Sprintf("This plan %s, and no plan%s does better.", sends, scope)
+	case plan.Gap != nil && *plan.Gap > summary.SameTraffic && *plan.Gap < 1:
+		return fmt.Sprintf("This plan %s; a better one%s could save at most %s of that.", sends, scope, table.Percent(*plan.Gap))
+	}
+	return "This plan keeps every rule, and " + sends + "."
+}
+
+// contrast holds the ilp plan against Storm's default, and any other plan against the ilp plan.
+func contrast(plan summary.Plan, rows []summary.Row) string {
+	method, format := plan.Method, "That is %s more than the ilp plan sends."
+	if method == string(solve.ILP) {
+		method, format = string(solve.Even), "Storm’s default scheduler would send %s more."
+	}
+	for _, row := range rows {
+		if row.Method == method && row.Excess != nil && *row.Excess > summary.SameTraffic {
+			return fmt.Sprintf(format, table.Percent(*row.Excess))
+		}
+	}
+	return ""
+}
+
+func figures(plan summary.Plan) []figure {
+	list := []figure{
+		{"Inter-node traffic", table.Number(plan.InterNodeTraffic), "of " + table.Number(plan.Problem.TotalTraffic()) + " in all"},
+		{"Inter-worker traffic", table.Number(plan.InterWorkerTraffic), "among " + table.Count(len(plan.Workers), "worker")},
+		{"Nodes in use", table.Number(plan.Usage.NodesUsed), "of " + table.Number(len(plan.Problem.Nodes))},
+	}
+	if peak := plan.Usage.Peak; peak.Utilisation > 0 {
+		where := shortName(plan.Problem.Resources[peak.Resource]) + " on " + shortName(plan.Problem.Nodes[peak.Node].ID)
+		list = append(list, figure{"Peak utilisation", table.Utilization(peak.Utilisation), where})
+	}
+	return list
+}
