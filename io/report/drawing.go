@@ -15,22 +15,22 @@ import (
 
 // Lengths in a drawing, in pixels.
 const (
-	letterWidth = 7.3 // of the monospaced font in style.css
-	boxHeight   = 30
-	boxPadding  = 38 // around a box's text, with its swatch
-	thinnest    = 1.5
-	thickest    = 18
-	arrowLength = 7
-	loopReach   = 22
-	stubLength  = 9
-	border      = 4
+	letterWidth  = 7.3 // of the monospaced font in style.css
+	boxHeight    = 30
+	boxPadding   = 38 // around a box's text, with its swatch
+	thinnestBand = 1
+	thinnestCore = 0.5
+	thickest     = 18
+	arrowLength  = 7
+	loopReach    = 22
+	stubLength   = 9
+	border       = 4
 )
 
 const (
 	leastZoom  = 0.75 // a drawing that would have to shrink further scrolls
 	maxBoxText = 24
-	maxLabels  = 10
-	fewBoxes   = 12 // more are drawn closer together
+	fewBoxes   = 12 // more are drawn closer together, and without figures on the lines
 )
 
 // drawing is a graph in SVG coordinates.
@@ -50,11 +50,12 @@ type box struct {
 	Class, Text, Count, Tip string
 }
 
-// line is a link: a pale band as wide as its traffic, whose core is the part that crosses.
+// line is a link: a pale band for all its traffic, and a core for the part that crosses.
 type line struct {
 	From, To         int
 	Path, Arrow, Tip string
 	Band, Core       float64
+	Mostly           bool // most of it crosses
 }
 
 type label struct {
@@ -119,9 +120,9 @@ func (p *pen) sizeBoxes() (sizes []layered.Point) {
 }
 
 func (p *pen) spacing(loops bool) layered.Spacing {
-	spacing := layered.Spacing{Layers: 88, Boxes: 22}
+	spacing := layered.Spacing{Layers: 108, Boxes: 22}
 	if p.down || len(p.boxes) > fewBoxes {
-		spacing.Layers = 60
+		spacing.Layers = 56
 	}
 	if loops {
 		spacing.Boxes = 2 * (loopReach + thickest/2)
@@ -148,13 +149,21 @@ func (p *pen) at(along, across float64) string {
 	return px(x) + " " + px(y)
 }
 
-func (p *pen) band(link summary.Link) float64 {
-	return max(thinnest, thickest*summary.Ratio(link.Volume, p.largest))
+// thickness goes by the square root, since the streams of one topology often differ a thousandfold.
+func (p *pen) thickness(traffic float64) float64 {
+	if traffic == 0 {
+		return 0
+	}
+	return max(thinnestCore, thickest*math.Sqrt(traffic/p.largest))
 }
 
+func (p *pen) band(link summary.Link) float64 { return max(thinnestBand, p.thickness(link.Volume)) }
+
 func (p *pen) addLine(link summary.Link, ends, path, arrow string) {
-	band := p.band(link)
-	p.Lines = append(p.Lines, line{link.From, link.To, path, arrow, ends + ": " + p.Amount(link), band, band * summary.Ratio(link.InterNodes, link.Volume)})
+	p.Lines = append(p.Lines, line{
+		From: link.From, To: link.To, Path: path, Arrow: arrow, Tip: ends + ": " + p.Amount(link),
+		Band: p.band(link), Core: p.thickness(link.InterNodes), Mostly: link.InterNodes > link.Volume/2,
+	})
 }
 
 func (p *pen) name(b int) string { return shortName(p.Components[p.boxes[b]].ID) }
@@ -210,7 +219,7 @@ func (p *pen) addLabel(link summary.Link, at layered.Point) {
 	clash := slices.ContainsFunc(p.Labels, func(other label) bool {
 		return math.Abs(other.Y-l.Y) < 20 && math.Abs(other.X-l.X) < (other.Width()+l.Width())/2
 	})
-	if value > 0 && !clash && len(p.Labels) < maxLabels {
+	if value > 0 && !clash && len(p.boxes) <= fewBoxes {
 		p.Labels = append(p.Labels, l)
 	}
 }

@@ -44,7 +44,7 @@ func clusterGauges(plan summary.Plan, problem summary.Problem) []gauge {
 	if !plan.Placed() {
 		return demand(problem, resources)
 	}
-	totals := make([]gauge, len(nodeGauges(plan, resources, 0)))
+	totals := make([]gauge, len(resources)+2) // with GPUs and slots
 	shares := make([][]float64, len(totals))
 	for n := range plan.Problem.Nodes {
 		for i, g := range nodeGauges(plan, resources, n) {

@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	openTopologies = 3 // the others are folded away
-	maxTopologies  = 100
-	maxBoxes       = 80
-	maxLinks       = 240
-	maxStreams     = 8
+	openTopologies   = 3 // the others show one line each
+	listedTopologies = 8 // the others are folded away
+	maxTopologies    = 100
+	maxBoxes         = 80
+	maxLinks         = 240
+	maxStreams       = 8
 )
 
 // The widths, in pixels, that a drawing has in a wide and in a narrow window.
@@ -23,9 +24,9 @@ const wideRoom, narrowRoom = 1080, 400
 
 // topologies is a graph for each topology, those that cross between nodes most first.
 type topologies struct {
-	Graphs  []template.HTML
-	LeftOut int
-	Boxes   int // the most in any graph
+	Listed, Folded []template.HTML
+	LeftOut        int
+	Boxes          int // the most in any graph
 }
 
 // graph is what is drawn of a topology. Ackers hear from every component, and so many lines would
@@ -46,9 +47,10 @@ type graph struct {
 	acks    []summary.Link // by box
 }
 
-func newTopologies(templates *template.Template, plan summary.Plan, colours palette) (all topologies, err error) {
+func newTopologies(templates *template.Template, plan summary.Plan, colours palette) (topologies, error) {
+	var all topologies
 	order := plan.TopologiesByCrossing()
-	all.Graphs, err = renderWithin(graphBytes, templates.Lookup("graph"), func(yield func(*graph) bool) {
+	graphs, err := renderWithin(graphBytes, templates.Lookup("graph"), func(yield func(*graph) bool) {
 		for i, t := range first(order, maxTopologies) {
 			g := newGraph(plan, t, colours)
 			g.Open, all.Boxes = i < openTopologies, max(all.Boxes, len(g.boxes))
@@ -57,7 +59,8 @@ func newTopologies(templates *template.Template, plan summary.Plan, colours pale
 			}
 		}
 	})
-	all.LeftOut = len(order) - len(all.Graphs)
+	all.Listed = first(graphs, listedTopologies)
+	all.Folded, all.LeftOut = graphs[len(all.Listed):], len(order)-len(graphs)
 	return all, err
 }
 

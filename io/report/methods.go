@@ -72,9 +72,9 @@ func about(method solve.Method) string {
 	case solve.Search:
 		return "local search"
 	case solve.Greedy:
-		return "greedy baseline"
+		return "baseline"
 	case solve.GStorm:
-		return "G-Storm baseline"
+		return "G-Storm"
 	case solve.Even:
 		return "Storm’s default"
 	}

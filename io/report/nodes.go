@@ -12,22 +12,23 @@ import (
 )
 
 const (
-	openCards  = 12  // the others are folded away
-	maxCards   = 400 // more would only slow the browser
-	maxWorkers = 40  // different ones on a card
-	maxGroups  = 60  // components in a worker
-	maxSquares = 12  // a larger group is one square and a number
-	maxListed  = 8   // names in a list of nodes
+	openCards  = 12 // the others are folded away
+	maxCards   = 1000
+	fewWorkers = 4  // up to this many are shown one by one, equal or not
+	maxWorkers = 40 // different ones on a card
+	maxGroups  = 60 // components in a worker
+	maxSquares = 12 // a larger group is one square and a number
+	maxListed  = 5  // names in a list of nodes
 )
 
 // nodeMap is a card for each kind of node in use.
 type nodeMap struct {
-	Open, Folded []template.HTML
-	FoldedNodes  int
-	LeftOut      int // nodes in use that no card shows
-	Idle         nodeList
-	Repeats      bool // some card stands for several nodes
-	GPUs         bool
+	Open, Folded  []template.HTML
+	FoldedNodes   int
+	LeftOut       int // nodes in use that no card shows
+	Idle, Drained nodeList
+	Repeats       bool // some card stands for several nodes
+	GPUs          bool
 }
 
 // nodeList is the first names of several nodes.
@@ -37,7 +38,9 @@ type nodeList struct {
 }
 
 type card struct {
-	nodeList
+	Name    string
+	Count   int
+	Others  nodeList
 	Gauges  []gauge
 	Workers []worker
 	More    int // workers left out
@@ -75,7 +78,8 @@ func newNodeMap(templates *template.Template, plan summary.Plan, colours palette
 	kinds, resources := equalNodes(plan, hosted), first(plan.NodeResources(), maxResources)
 	cards, err := renderWithin(nodeBytes, templates.Lookup("card"), func(yield func(card) bool) {
 		for _, nodes := range first(kinds, maxCards) {
-			c := card{nodeList: listNodes(plan, nodes), Gauges: slices.DeleteFunc(nodeGauges(plan, resources, nodes[0]), gauge.void)}
+			c := card{Name: plan.Problem.Nodes[nodes[0]].ID, Count: len(nodes), Others: listNodes(plan, nodes[1:])}
+			c.Gauges = slices.DeleteFunc(nodeGauges(plan, resources, nodes[0]), gauge.void)
 			c.Workers, c.More = distinctWorkers(hosted[nodes[0]], colours)
 			if !yield(c) {
 				return
@@ -92,7 +96,7 @@ func newNodeMap(templates *template.Template, plan summary.Plan, colours palette
 			idle = append(idle, n)
 		}
 	}
-	m.Idle = listNodes(plan, idle)
+	m.Idle, m.Drained = listNodes(plan, idle), nodeList{first(plan.Drained, maxListed), len(plan.Drained)}
 	return m, err
 }
 
@@ -142,7 +146,11 @@ func groupBy[T any](items []T, key func(T) string) (groups [][]T) {
 
 func distinctWorkers(hosted []placement.Worker, colours palette) (workers []worker, leftOut int) {
 	leftOut = len(hosted)
-	for _, equal := range first(groupBy(hosted, content), maxWorkers) {
+	sets := slices.Collect(slices.Chunk(hosted, 1))
+	if len(hosted) > fewWorkers {
+		sets = groupBy(hosted, content)
+	}
+	for _, equal := range first(sets, maxWorkers) {
 		leftOut -= len(equal)
 		groups := summary.Groups(equal[0])
 		w := worker{Slot: equal[0].Slot, Count: len(equal), More: max(0, len(groups)-maxGroups)}

@@ -78,5 +78,11 @@ func figures(plan summary.Plan) []figure {
 		where := shortName(plan.Problem.Resources[peak.Resource]) + " on " + shortName(plan.Problem.Nodes[peak.Node].ID)
 		list = append(list, figure{"Peak utilisation", table.Utilization(peak.Utilisation), where})
 	}
+	if plan.WithoutGPU > 0 {
+		list = append(list, figure{"Without a GPU", table.Number(plan.WithoutGPU), "of the executors that prefer one"})
+	}
+	if plan.Moves != nil {
+		list = append(list, figure{"Moves", table.Number(*plan.Moves), "of executors to another node"})
+	}
 	return list
 }

@@ -8,6 +8,7 @@ package layered
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -37,11 +38,12 @@ type Layout struct {
 	Size   Point
 }
 
-// Spacing is the free room between layers, and around each box of a layer.
+// Spacing is the least free room between layers, and around each box of a layer.
 type Spacing struct{ Layers, Boxes float64 }
 
 const (
 	laneGap    = 2 // between edges side by side
+	steepest   = 2 // the slope of an edge, across over along
 	portMargin = 5 // between the edges of a box and its corners
 )
 
@@ -90,7 +92,7 @@ func Arrange(sizes []Point, edges []Edge, spacing Spacing) Layout {
 	starts, depths := make([]float64, len(layers)), make([]float64, len(layers))
 	for l, layer := range layers {
 		if l > 0 {
-			starts[l] = layout.Size.Along + spacing.Layers
+			starts[l] = layout.Size.Along + gapBefore(layer, spacing.Layers)
 		}
 		for _, it := range layer {
 			depths[l] = max(depths[l], it.size.Along)
@@ -112,6 +114,17 @@ func Arrange(sizes []Point, edges []Edge, spacing Spacing) Layout {
 		layout.Routes = append(layout.Routes, route)
 	}
 	return layout
+}
+
+// gapBefore widens a gap, to at most twice the least, where edges would cross it too steeply to follow.
+func gapBefore(layer []*item, least float64) float64 {
+	gap := least
+	for _, it := range layer {
+		for _, s := range it.spans[upstream] {
+			gap = max(gap, math.Abs(it.centre-s.ends[upstream].centre)/steepest)
+		}
+	}
+	return min(gap, 2*least)
 }
 
 // connect joins two boxes by spans, with a passage in each layer between them.
