@@ -28,6 +28,17 @@ func TestReportSolvesOrDrawsAPlan(t *testing.T) {
 	f.stormplace(exitBadInput, "report", "problem.json", "--plan", "a=b.json", "-o", "a=b.json")
 }
 
+// In the video example greedy sends less than the optimum, by leaving an executor without its GPU.
+func TestReportLimitsTheProofToPlansWithAsManyGPUs(t *testing.T) {
+	f := newFolder(t)
+	f.write("video.json", exampleText(t, "video"))
+	page := f.stormplace(0, "report", "video.json", "--methods", "ilp,greedy").stdout
+	wantText(t, page, "no plan that uses as many GPUs does better")
+	if bounds := strings.Count(page, `<b style="left:`); bounds != 1 {
+		t.Errorf("the bound is marked on %d bars, want 1", bounds)
+	}
+}
+
 func TestReportIsWrittenWithoutAValidPlan(t *testing.T) {
 	f := newFolder(t)
 	f.stormplace(exitInfeasible, "report", "problem.json", "--max-utilization", "10%", "-o", "report.html")
@@ -38,7 +49,7 @@ func TestReportIsWrittenWithoutAValidPlan(t *testing.T) {
 }
 
 // markup is an id that would run, or load a file, if any part of the page took it for HTML.
-const markup = `</title></svg><script>x()</script><img src='x'>`
+const markup = `</svg><script>x()</script><img src='x'>`
 
 // awkwardProblem has markup in every kind of name, a cycle, a self-stream, measured rates and ackers.
 var awkwardProblem = strings.ReplaceAll(`{"description": "ID",
@@ -112,6 +123,6 @@ func TestReportInChromium(t *testing.T) {
 		if light := view.Paper > view.Ink; light != (window.scheme == "light") || max(view.Paper-view.Ink, view.Ink-view.Paper) < 180 {
 			t.Errorf("%v: ink %d on paper %d", window, view.Ink, view.Paper)
 		}
-		wantText(t, view.Nodes, "<script>x()")
+		wantText(t, view.Nodes, markup+"-")
 	}
 }

@@ -30,7 +30,7 @@ const (
 const (
 	leastZoom  = 0.75 // a drawing that would have to shrink further scrolls
 	maxBoxText = 24
-	fewBoxes   = 12 // more are drawn closer together, and without figures on the lines
+	fewBoxes   = 12 // more are drawn without figures on the lines
 )
 
 // drawing is a graph in SVG coordinates.
@@ -71,7 +71,7 @@ type pen struct {
 	largest float64 // the volume of the thickest line
 }
 
-func (g *graph) draw(down bool) drawing {
+func (g *graph) draw(down bool, gap float64) drawing {
 	p := pen{graph: g, down: down}
 	for _, link := range slices.Concat(g.links, g.acks) {
 		p.largest = max(p.largest, link.Volume)
@@ -85,7 +85,7 @@ func (g *graph) draw(down bool) drawing {
 			joins, edges = append(joins, link), append(edges, layered.Edge{From: link.From, To: link.To, Width: p.band(link)})
 		}
 	}
-	layout := layered.Arrange(p.sizeBoxes(), edges, p.spacing(len(loops) > 0))
+	layout := layered.Arrange(p.sizeBoxes(), edges, spacing(gap, len(loops) > 0))
 	p.Width, p.Height = p.turn(layout.Size)
 	p.Width, p.Height = p.Width+2*border, p.Height+2*border
 	for b, place := range layout.Boxes {
@@ -119,15 +119,12 @@ func (p *pen) sizeBoxes() (sizes []layered.Point) {
 	return sizes
 }
 
-func (p *pen) spacing(loops bool) layered.Spacing {
-	spacing := layered.Spacing{Layers: 108, Boxes: 22}
-	if p.down || len(p.boxes) > fewBoxes {
-		spacing.Layers = 56
-	}
+// spacing leaves room around the boxes for their stubs and loops.
+func spacing(gap float64, loops bool) layered.Spacing {
 	if loops {
-		spacing.Boxes = 2 * (loopReach + thickest/2)
+		return layered.Spacing{Layers: gap, Boxes: 2 * (loopReach + thickest/2)}
 	}
-	return spacing
+	return layered.Spacing{Layers: gap, Boxes: 2 * (stubLength + 2)}
 }
 
 // turn gives a size as a width and a height.
@@ -159,6 +156,8 @@ func (p *pen) thickness(traffic float64) float64 {
 
 func (p *pen) band(link summary.Link) float64 { return max(thinnestBand, p.thickness(link.Volume)) }
 
+func (p *pen) arrowHalf(link summary.Link) float64 { return p.band(link)/2 + 2.5 }
+
 func (p *pen) addLine(link summary.Link, ends, path, arrow string) {
 	p.Lines = append(p.Lines, line{
 		From: link.From, To: link.To, Path: path, Arrow: arrow, Tip: ends + ": " + p.Amount(link),
@@ -175,7 +174,7 @@ func (p *pen) join(link summary.Link, route layered.Route) {
 		slices.Reverse(points)
 		length = -length
 	}
-	tip, half := points[len(points)-1], max(3, p.band(link)/2+1)
+	tip, half := points[len(points)-1], p.arrowHalf(link)
 	points[len(points)-1].Along -= length
 	var path strings.Builder
 	for i, command := 0, "M"; i < len(points); i, command = i+2, "L" {
@@ -185,13 +184,13 @@ func (p *pen) join(link summary.Link, route layered.Route) {
 	}
 	arrow := fmt.Sprintf("M%s %s %sz", p.at(tip.Along-length, tip.Across-half), p.at(tip.Along, tip.Across), p.at(tip.Along-length, tip.Across+half))
 	p.addLine(link, p.name(link.From)+" → "+p.name(link.To), path.String(), arrow)
-	p.addLabel(link, layered.Point{Along: (points[0].Along + points[1].Along) / 2, Across: (points[0].Across + points[1].Across) / 2})
+	p.addLabel(link, points[0], points[1])
 }
 
 // loop draws a box's link to itself, as an arch on the side opposite its stub.
 func (p *pen) loop(link summary.Link, place layered.Box) {
 	middle, side := place.Corner.Along+place.Size.Along/2, place.Corner.Across
-	radius, half := min(place.Size.Along/3, loopReach-arrowLength), max(3, p.band(link)/2+1)
+	radius, half := min(place.Size.Along/3, loopReach-arrowLength), p.arrowHalf(link)
 	from, to, foot := middle-radius, middle+radius, side-arrowLength
 	peak := foot - radius*4/3 // where the control points of a half circle lie
 	path := fmt.Sprintf("M%s %sC%s %s %s", p.at(from, side), p.at(from, foot), p.at(from, peak), p.at(to, peak), p.at(to, foot))
@@ -208,18 +207,20 @@ func (p *pen) stub(b int, place layered.Box) {
 	p.addLine(link, p.name(b)+" and the ackers", fmt.Sprintf("M%s %s", p.at(middle, side), p.at(middle, end-2)), foot)
 }
 
-// addLabel writes a link's figure on it, unless the figure of a heavier one is in the way.
-func (p *pen) addLabel(link summary.Link, at layered.Point) {
+// addLabel writes a link's figure between two of its points, unless a box or the figure of a
+// heavier link is in the way.
+func (p *pen) addLabel(link summary.Link, a, b layered.Point) {
 	value := link.Volume
 	if p.Placed {
 		value = link.InterNodes
 	}
 	l := label{Text: table.Number(value)}
-	l.X, l.Y = p.position(at)
+	l.X, l.Y = p.position(layered.Point{Along: (a.Along + b.Along) / 2, Across: (a.Across + b.Across) / 2})
+	fits := p.down || l.Width() <= math.Abs(b.Along-a.Along)
 	clash := slices.ContainsFunc(p.Labels, func(other label) bool {
 		return math.Abs(other.Y-l.Y) < 20 && math.Abs(other.X-l.X) < (other.Width()+l.Width())/2
 	})
-	if value > 0 && !clash && len(p.boxes) <= fewBoxes {
+	if value > 0 && fits && !clash && len(p.boxes) <= fewBoxes {
 		p.Labels = append(p.Labels, l)
 	}
 }

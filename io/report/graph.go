@@ -22,6 +22,9 @@ const (
 // The widths, in pixels, that a drawing has in a wide and in a narrow window.
 const wideRoom, narrowRoom = 1080, 400
 
+// The gaps between the layers of a drawing, in pixels.
+const roomyGap, tightGap = 108, 64
+
 // topologies is a graph for each topology, those that cross between nodes most first.
 type topologies struct {
 	Listed, Folded []template.HTML
@@ -131,7 +134,10 @@ func (g *graph) chooseBoxes(links []summary.Link, acker int) {
 // drawings runs from left to right unless that is far too wide, and downwards where that suits
 // the window better.
 func (g *graph) drawings() []drawing {
-	across, down := g.draw(false), g.draw(true)
+	across, down := g.draw(false, roomyGap), g.draw(true, tightGap)
+	if across.Width > wideRoom {
+		across = g.draw(false, tightGap)
+	}
 	switch {
 	case across.Width*leastZoom > wideRoom && down.Width < across.Width:
 		return []drawing{down}

@@ -15,17 +15,17 @@ type methods struct {
 	Titles  []string
 	Rows    []method
 	More    int
-	Bound   float64 // as a share of the longest bar
+	Bounded bool // some bar has a bound
 	Caveat  string
 	Remarks []table.Note
 }
 
 type method struct {
 	summary.Row
-	About   string
-	Shown   bool    // the rest of the page is of this plan
-	Bar     float64 // as a share of the longest
-	Figures []string
+	About      string
+	Shown      bool    // the rest of the page is of this plan
+	Bar, Bound float64 // as shares of the longest bar
+	Figures    []string
 }
 
 func newMethods(plan summary.Plan, all []summary.Row) *methods {
@@ -35,8 +35,12 @@ func newMethods(plan summary.Plan, all []summary.Row) *methods {
 	if len(rows) < 2 || !plan.Placed() && !slices.ContainsFunc(rows, func(row summary.Row) bool { return row.Status != plan.Status }) {
 		return m
 	}
-	longest := 0.0
+	var longest float64
+	var proof *summary.Row
 	for _, row := range rows {
+		if row.Bound != nil && row.Valid() {
+			proof = &row
+		}
 		if row.InterNodeTraffic != nil {
 			longest = max(longest, *row.InterNodeTraffic)
 		}
@@ -46,8 +50,9 @@ func newMethods(plan summary.Plan, all []summary.Row) *methods {
 		if row.InterNodeTraffic != nil {
 			entry.Bar = summary.Ratio(*row.InterNodeTraffic, longest)
 		}
-		if row.Bound != nil && row.Valid() {
-			m.Bound = summary.Ratio(*row.Bound, longest)
+		// The bound says nothing of plans that break rules, or that leave more executors without a GPU.
+		if proof != nil && *proof.Bound > 0 && row.Valid() && *row.WithoutGPU <= *proof.WithoutGPU {
+			entry.Bound, m.Bounded = summary.Ratio(*proof.Bound, longest), true
 		}
 		m.Rows = append(m.Rows, entry)
 	}

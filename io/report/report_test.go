@@ -111,7 +111,7 @@ func TestInvalidPlanShowsWhatItBreaks(t *testing.T) {
 		{Topology: "t", Node: "gone", Executors: []string{"b/0"}},
 		{Topology: "other", Node: "n-2", Executors: []string{"b/1"}},
 	}})
-	wantText(t, render(t, problem, plan), "This plan breaks rules", "no node &#34;gone&#34;", `class="gauge over"`, "<b>120%</b>")
+	wantText(t, render(t, problem, plan), "This plan breaks at least one rule.", "no node &#34;gone&#34;", `class="gauge over"`, "<b>120%</b>")
 }
 
 // Any small problem can be drawn, and its links add up to the plan's traffic.

@@ -39,19 +39,30 @@ func sentence(plan summary.Plan) string {
 	if plan.MaxUtilization > 0 || plan.MaxWorkersPerNode > 0 || plan.Moves != nil || len(plan.Drained)+len(plan.Frozen) > 0 {
 		scope = " within the limits asked for"
 	}
+	// GPUs count before traffic, so a plan that uses fewer may well send less.
+	rival := "plan"
+	if prefersGPU(plan.Problem) {
+		rival = "plan that uses as many GPUs"
+	}
 	switch {
 	case plan.Status == placement.Infeasible:
 		return "No plan keeps every rule" + scope + "."
 	case plan.Status == placement.Unknown:
 		return "No plan was found, though one may exist."
 	case plan.Status == placement.Invalid:
-		return "This plan breaks rules of the problem."
+		return "This plan breaks at least one rule."
 	case plan.Status == placement.Optimal:
-		return fmt.Sprintf("This plan %s, and no plan%s does better.", sends, scope)
+		return fmt.Sprintf("This plan %s, and no %s%s does better.", sends, rival, scope)
 	case plan.Gap != nil && *plan.Gap > summary.SameTraffic && *plan.Gap < 1:
 		return fmt.Sprintf("This plan %s; a better one%s could save at most %s of that.", sends, scope, table.Percent(*plan.Gap))
 	}
 	return "This plan keeps every rule, and " + sends + "."
+}
+
+func prefersGPU(problem *placement.Problem) bool {
+	return slices.ContainsFunc(problem.Topologies, func(t placement.Topology) bool {
+		return slices.ContainsFunc(t.Components, func(c placement.Component) bool { return c.GPU == placement.GPUPreferred })
+	})
 }
 
 // contrast holds the ilp plan against Storm's default, and any other plan against the ilp plan.
