@@ -74,7 +74,6 @@ func (p *Prover) priceExactly(ctx context.Context) (added, again bool) {
 	n.bound = max(n.bound, bound, p.bound(thresholds)-answer.Excess)
 	previous := p.effort.last
 	p.effort.last, p.effort.hardest = p.pricer.Work()-before, answer.HardestWork
-	p.log(float64(min(2, 1+n.depth)), "  exact bound %.2f %.2f loose %.3f cols %d complete %v work %.2f", bound, p.bound(thresholds)-answer.Excess, p.effort.looseness, len(answer.Columns), answer.Complete, float64(p.effort.last)/1e6)
 	added, p.extraStarts = p.add(answer.Columns) > 0, answer.Columns
 	p.effort.lastEnd = p.totalWork()
 	switch {

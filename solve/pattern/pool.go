@@ -37,7 +37,6 @@ func (p *Prover) tryListing(ctx context.Context) bool {
 	}
 	before := p.pricer.Work()
 	answer := p.pricer.Solve(ctx, &list)
-	p.log(1, "  list gap %.2f: %d %v", gap, len(answer.Columns), answer.Complete)
 	if !answer.Complete || len(answer.Columns) > list.MaxListed {
 		p.effort.listGap, p.effort.listWork = 0.6*gap, p.effort.listWork+p.pricer.Work()-before
 		return false

@@ -41,7 +41,6 @@ type Prover struct {
 	lastEntered int
 	history     history
 	nodes       int
-	debug       bool
 
 	dive      *dive
 	dives     int
@@ -76,7 +75,6 @@ func New(model *formulate.Model, start formulate.Layout, bound float64, solver l
 	if start != nil {
 		p.bestCost = model.Cost(start)
 	}
-	p.debug = threads > 1 && proversMade.Add(1) == 1
 	p.plant(model, bound)
 	return p
 }

@@ -42,7 +42,6 @@ func (p *Prover) Step(ctx context.Context) {
 
 // closeNode ends the work on a node. One that is given up keeps the bound below the best layout.
 func (p *Prover) closeNode() {
-	p.log(map[bool]float64{true: 1, false: 9}[p.current.bound < p.cutoff()], "GAVE UP %f", p.current.bound)
 	p.closedBound, p.current = min(p.closedBound, p.current.bound), nil
 }
 
@@ -50,7 +49,6 @@ func (p *Prover) stepDive(ctx context.Context) {
 	if d := p.dive; !d.step(ctx, p.bestCost) {
 		layout := d.finish(ctx)
 		p.diveWork, p.dive = p.diveWork+d.totalWork(), nil
-		p.log(1, "dive %f -> %f", p.model.Cost(d.layout), p.model.Cost(layout))
 		before := p.bestCost
 		if p.Offer(layout); p.bestCost < before {
 			p.vainDives = 0
@@ -63,7 +61,6 @@ func (p *Prover) stepDive(ctx context.Context) {
 // advance takes the next action that the LP's solution calls for.
 func (p *Prover) advance(ctx context.Context) {
 	n, open := p.current, p.objective < p.cutoff()
-	p.log(3, "round")
 	if open && p.offerIfWhole() {
 		return
 	}
@@ -76,7 +73,6 @@ func (p *Prover) advance(ctx context.Context) {
 		if !n.listed && p.totalWork()-p.effort.lastEnd > 3*p.effort.last+firstBudget {
 			p.priceExactly(ctx)
 		}
-		p.log(2, "box")
 		if p.moveBox(widening) {
 			return
 		}
@@ -104,7 +100,6 @@ func (p *Prover) advance(ctx context.Context) {
 		return
 	}
 	starts, _ := p.used()
-	p.log(float64(min(2, 1+p.nodes%100)), "branch depth %d open %d bound %.2f pool %d", n.depth, len(p.open), n.bound, len(n.pool))
 	p.branch(p.chooseSplit(ctx, splits), starts)
 }
 
@@ -123,7 +118,6 @@ func (p *Prover) cut() bool {
 	if !p.addCuts() {
 		return false
 	}
-	p.log(2, "cuts")
 	return true
 }
 
