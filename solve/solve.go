@@ -26,7 +26,8 @@ var methods = map[Method]method{
 func Methods() []Method { return []Method{ILP, Search, Greedy, GStorm, Even} }
 
 // Solve makes one checked plan. When the context ends or time runs out, it returns the best plan
-// so far. An infeasible problem is a result, not an error.
+// so far. An infeasible problem is a result, not an error; the Solve of package study also names
+// the rules that conflict, and remedies.
 func Solve(ctx context.Context, problem *placement.Problem, options Options) (*placement.Plan, error) {
 	started := time.Now()
 	options.Method, options.Threads = cmp.Or(options.Method, ILP), cmp.Or(options.Threads, runtime.GOMAXPROCS(0))

@@ -66,12 +66,7 @@ func (p *Page) CurveVerdict(curve summary.Curve) {
 	axis := axisOf(curve.Axis)
 	at := slices.IndexFunc(curve.Points, hasPlan)
 	if at < 0 {
-		last := curve.Points[len(curve.Points)-1]
-		p.PlanVerdict(summary.Plan{Plan: last.Plan})
-		if curve.Axis == study.Nodes {
-			p.raw("")
-			p.Line("  That is with %s in the group. No plan exists with fewer than %s.", Count(int(last.Limit), "node"), Number(curve.Floor))
-		}
+		p.PlanVerdict(summary.Plan{Plan: curve.Points[len(curve.Points)-1].Plan})
 		return
 	}
 	first, last := curve.Points[at], curve.Points[len(curve.Points)-1]

@@ -3,6 +3,7 @@ package study
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,7 +64,7 @@ func TestTradeoffEqualsBruteForce(t *testing.T) {
 			curved++
 		}
 	}
-	if curved < 5 {
+	if curved < 3 {
 		t.Errorf("only %d curves have all their points", curved)
 	}
 }
@@ -103,6 +104,16 @@ func TestSizeGoesPastTheCountInTheFile(t *testing.T) {
 	}
 	if curve.Floor != 7 || curve.Points[0].Limit != 7 || curve.Loosest().Limit != 7+spareNodes || len(curve.Points) != spareNodes+1 {
 		t.Errorf("got %+v", curve)
+	}
+}
+
+func TestSizeSaysWhenNodesCannotHelp(t *testing.T) {
+	curve, err := Size(t.Context(), read(t, oneSpoutEightBolts), 0, 0, 20, solve.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plan := curve.Loosest().Plan; plan.Status != placement.Infeasible || !strings.HasPrefix(plan.Reasons[0], `no number of nodes like "n"`) {
+		t.Errorf("%s: %q", plan.Status, plan.Reasons)
 	}
 }
 

@@ -3,6 +3,8 @@ package study
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"stormplace/placement"
 	"stormplace/solve"
@@ -37,17 +39,28 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 		options.Starts = append([]*placement.Plan{start}, options.Starts...)
 		counts = spread(fewest, min(cmp.Or(most, max(today, fewest+spareNodes)), allowed), points)
 	}
-	for _, count := range counts {
-		sized, err := problem.WithNodeCount(group, count)
+	for _, nodes := range counts {
+		sized, err := problem.WithNodeCount(group, nodes)
 		if err != nil {
 			return Curve{}, err
 		}
-		curve.Points = append(curve.Points, Point{Limit: float64(count), Problem: sized})
+		curve.Points = append(curve.Points, Point{Limit: float64(nodes), Problem: sized})
 	}
 	if err := trace(ctx, curve.Points, solvePoint, options); err != nil {
 		return Curve{}, err
 	}
-	return curve, explain(ctx, replan.Whole(curve.Loosest().Problem), options, curve.Loosest().Plan)
+	shown := curve.Loosest()
+	if shown.Plan.Valid() {
+		return curve, nil
+	}
+	err = explain(ctx, replan.Whole(shown.Problem), options, shown.Plan)
+	id := placement.Quote(problem.Spec.Nodes[group].ID)
+	verdict := fmt.Sprintf("no plan has fewer than %s like %s", count(floor-1, "node"), id)
+	if floor-1 > today+mostWorkers(problem) {
+		verdict = "no number of nodes like " + id + " gives a plan"
+	}
+	shown.Plan.Reasons = slices.Insert(shown.Plan.Reasons, 0, verdict+"; what follows is for "+count(int(shown.Limit), "node"))
+	return curve, err
 }
 
 // mostWorkers bounds the workers of any plan, and so the nodes that it can use.

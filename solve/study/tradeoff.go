@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"stormplace/placement"
 	"stormplace/solve"
 	"stormplace/solve/replan"
 )
 
-// evenWork ends each question of whether a utilisation can be kept.
-const evenWork = 200_000_000
+const (
+	// evenWork ends each question of whether a utilisation can be kept.
+	evenWork = 200_000_000
+	// maxRetraces bounds how often a curve is drawn again without its flat end.
+	maxRetraces = 2
+)
 
 // Tradeoff traces the least traffic against the peak utilisation of a node, at up to so many
 // points: from the most even plan that it finds to the plan with the least traffic.
@@ -25,41 +30,83 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 	}
 	peak := problem.Usage(packed.Plan).Peak.Utilisation
 	if peak == 0 { // no plan, or no load on any bound
+		if packed.Plan.Valid() {
+			packed.Limit = 0
+		}
 		return Curve{Axis: Utilization, Points: []Point{packed}}, explain(ctx, replan.Whole(problem), options, packed.Plan)
 	}
 
-	// The scale has three digits: steps of 0.1% for a peak above 10%.
-	steps := math.Pow(10, 3-math.Ceil(math.Log10(min(peak, 1))))
-	at := func(step int) (*placement.Problem, error) {
-		limits := problem.Limits
-		limits.MaxUtilization = float64(step) / steps
-		return problem.Within(limits)
-	}
-	last := int(math.Ceil(peak * steps * (1 - placement.Tolerance/2)))
-	first, floor, even, err := tightest(ctx, problem, last-1, at, options, evenWork)
+	scale := utilizationScale{problem, math.Pow(10, 3-math.Ceil(math.Log10(min(peak, 1))))}
+	first, floor, even, err := tightest(ctx, problem, scale.stepOf(packed.Plan)-1, scale.at, options, evenWork)
 	if err != nil {
 		return Curve{}, err
 	}
-	curve := Curve{Axis: Utilization, Floor: min(float64(floor)/steps, packed.Limit)}
 	if first > 0 {
 		options.Starts = append([]*placement.Plan{even}, options.Starts...)
-		inner := spread(first, last, points)
-		for _, step := range inner[:len(inner)-1] {
-			limited, err := at(step)
-			if err != nil {
-				return Curve{}, err
-			}
-			curve.Points = append(curve.Points, Point{Limit: limited.Limits.MaxUtilization, Problem: limited})
+	} else {
+		first = scale.stepOf(packed.Plan)
+	}
+	curve := Curve{Axis: Utilization, Floor: min(float64(floor)/scale.steps, packed.Limit)}
+	// Many plans may have the least traffic. If a tighter point finds one, the points beyond it say
+	// nothing, and are better spent before it.
+	for range maxRetraces + 1 {
+		traced, err := scale.trace(ctx, first, packed, points, options)
+		if err != nil {
+			return Curve{}, err
+		}
+		proven := !slices.ContainsFunc(traced, func(point Point) bool { return point.Plan.Status != placement.Optimal })
+		if proven || curve.Points == nil {
+			curve.Points = traced
+		}
+		flat := slices.IndexFunc(traced, func(point Point) bool { return !better(packed.Plan, point.Plan) })
+		if !proven || flat < 0 || flat == len(traced)-1 {
+			break
+		}
+		if packed = traced[flat]; scale.stepOf(packed.Plan) == 0 {
+			break // a plan that loads no bound has no step
 		}
 	}
-	// Beyond the peak of an optimal plan the curve is flat. Of another plan that is not known.
-	if packed.Plan.Status == placement.Optimal && float64(last)/steps < packed.Limit {
-		packed.Limit = float64(last) / steps
-		packed.Plan.MaxUtilization = packed.Limit
+	return curve, nil
+}
+
+// utilizationScale divides the utilisation into so many steps that the peak has three digits:
+// steps of 0.1% for a peak above 10%.
+type utilizationScale struct {
+	problem *placement.Problem
+	steps   float64
+}
+
+func (s utilizationScale) at(step int) (*placement.Problem, error) {
+	limits := s.problem.Limits
+	limits.MaxUtilization = float64(step) / s.steps
+	return s.problem.Within(limits)
+}
+
+// stepOf returns the lowest step that a plan keeps.
+func (s utilizationScale) stepOf(plan *placement.Plan) int {
+	return int(math.Ceil(s.problem.Usage(plan).Peak.Utilisation * s.steps * (1 - placement.Tolerance/2)))
+}
+
+// trace plans up to so many points, from a step to the point with the least traffic.
+func (s utilizationScale) trace(ctx context.Context, first int, packed Point, most int, options solve.Options) ([]Point, error) {
+	last := s.stepOf(packed.Plan)
+	steps := spread(min(first, last), last, most)
+	var points []Point
+	for _, step := range steps[:len(steps)-1] {
+		limited, err := s.at(step)
+		if err != nil {
+			return nil, err
+		}
+		points = append(points, Point{Limit: limited.Limits.MaxUtilization, Problem: limited})
 	}
-	curve.Points = append(curve.Points, packed)
-	options.Starts = append(options.Starts, packed.Plan)
-	return curve, trace(ctx, curve.Points, solvePoint, options)
+	// Beyond the peak of an optimal plan the curve is flat. Of another plan that is not known.
+	if limit := float64(last) / s.steps; packed.Plan.Status == placement.Optimal && limit < packed.Limit {
+		plan := *packed.Plan
+		packed.Limit, plan.MaxUtilization, packed.Plan = limit, limit, &plan
+	}
+	points = append(points, packed)
+	options.Starts = append(slices.Clip(options.Starts), packed.Plan)
+	return points, trace(ctx, points, solvePoint, options)
 }
 
 // firstOfMany solves in one of so many parts of the time. If that gives no answer, it goes on for
