@@ -74,12 +74,12 @@ func (s *Scope) solveRest(ctx context.Context, options solve.Options) (*placemen
 	if s.conflicts != nil {
 		return &placement.Plan{Status: placement.Infeasible, Reasons: s.conflicts, Stopped: placement.StopDone}, nil
 	}
-	if len(s.free) == 0 {
-		nothing := &placement.Plan{Status: placement.Optimal, Stopped: placement.StopDone}
-		if options.Method == solve.ILP {
-			nothing.Bound = new(0.0)
+	if len(s.free) == 0 || keepsMoves(options.Method) && s.staysPut() && !s.wastesGPU() {
+		sole := s.narrow(s.today)
+		if sole.Stopped = placement.StopDone; options.Method == solve.ILP {
+			sole.Status, sole.Bound = placement.Optimal, new(sole.InterNodeTraffic)
 		}
-		return nothing, nil
+		return sole, nil
 	}
 	var starts []*placement.Plan
 	if s.today != nil {
@@ -147,6 +147,18 @@ func (s *Scope) join(ctx context.Context, part *placement.Plan, options solve.Op
 // some executor could take up an idle GPU, since that too would restart a topology.
 func (s *Scope) staysPut() bool {
 	return s.request.MaxMoves != nil && *s.request.MaxMoves == 0 && s.problem.Plan(s.today.workers).Valid()
+}
+
+// wastesGPU reports whether an executor lacks its preferred GPU today on a node with power to spare.
+func (s *Scope) wastesGPU() bool {
+	nodes := s.problem.Usage(s.problem.Plan(s.today.workers)).Nodes
+	return slices.ContainsFunc(s.today.workers, func(worker placement.AssignedWorker) bool {
+		topology := &s.problem.Topologies[worker.Topology]
+		return nodes[worker.Node].GPUs < nodes[worker.Node].GPUPower && slices.ContainsFunc(worker.Executors, func(e int) bool {
+			_, holds := worker.GPUs[e]
+			return !holds && topology.Components[topology.ComponentOf(e)].GPU == placement.GPUPreferred
+		})
+	})
 }
 
 // certify carries what is proven of the rest over to the whole plan.

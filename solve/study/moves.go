@@ -58,21 +58,23 @@ func limited(scope *replan.Scope, moves int) *replan.Scope {
 
 // fewestMoves looks for a plan with fewer moves than a known one, whatever its traffic. It returns
 // the best that it finds, and the number below which none is proven to exist.
+//
+// It halves the range from above, since the tightest limits are the hardest to decide.
 func fewestMoves(ctx context.Context, scope *replan.Scope, known *placement.Plan, options solve.Options) (fewest *placement.Plan, floor int, err error) {
 	fewest, floor = known, scope.Evicted()
-	gallop(floor-1, *known.Moves, func(moves int) bool {
-		var plan *placement.Plan
-		if err == nil && ctx.Err() == nil && moves < *fewest.Moves {
-			plan, err = limited(scope, moves).Solve(ctx, probing(options, movesWork))
-		}
+	for least := floor; least < *fewest.Moves && ctx.Err() == nil; {
+		moves := (least + *fewest.Moves) / 2
+		plan, err := limited(scope, moves).Solve(ctx, probing(options, movesWork))
 		switch {
-		case plan == nil:
+		case err != nil:
+			return nil, 0, err
 		case plan.Valid():
 			fewest = plan
 		case plan.Status == placement.Infeasible:
-			floor = moves + 1
+			least, floor = moves+1, moves+1
+		default:
+			least = moves + 1
 		}
-		return moves >= *fewest.Moves
-	})
-	return fewest, floor, err
+	}
+	return fewest, floor, nil
 }
