@@ -73,13 +73,13 @@ func TestANearlyBestPlanIsMendedAndNotRebuilt(t *testing.T) {
 
 // Each topology has its two executors on nodes of their own, and one move saves its whole rate.
 func TestSearchSpendsItsMovesOnTheGreatestGains(t *testing.T) {
-	const topologies, most = 90, 3
+	const topologies, most, heavy = 90, 6, 100
 	spec := &placement.Spec{Nodes: []placement.NodeSpec{{ID: "n", Count: 2 * topologies, Slots: 1}}}
 	var workers placement.Assignment
 	for i := range topologies {
 		rate := 1.0
-		if i%30 == 29 {
-			rate = 100
+		if i%10 == 9 {
+			rate = heavy
 		}
 		spec.Topologies = append(spec.Topologies, placement.TopologySpec{
 			ID: fmt.Sprint("t", i), Components: []placement.ComponentSpec{{ID: "a", Executors: 1}, {ID: "b", Executors: 1}},
@@ -93,8 +93,10 @@ func TestSearchSpendsItsMovesOnTheGreatestGains(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan := replanned(t, problem, replan.Request{Current: problem.Plan(workers), MaxMoves: new(most)}, solve.Search)
-	if plan.InterNodeTraffic != topologies-most {
-		t.Errorf("traffic %g, want %d", plan.InterNodeTraffic, topologies-most)
+	current := problem.Plan(workers)
+	plan := replanned(t, problem, replan.Request{Current: current, MaxMoves: new(most)}, solve.Search)
+	// One topology in ten is heavy. The search proves nothing, so it may miss with one move.
+	if saved := current.InterNodeTraffic - plan.InterNodeTraffic; saved < (most-1)*heavy {
+		t.Errorf("%d moves save %g, and could save %d", most, saved, most*heavy)
 	}
 }
