@@ -37,6 +37,11 @@ func (s *Searcher) Neighbourhoods(layout formulate.Layout) *Neighbourhoods {
 func (n *Neighbourhoods) Draw(size int) []int {
 	for len(n.costly) > 0 {
 		i, last := n.random.IntN(len(n.costly)), len(n.costly)-1
+		for draws := 1; draws < tollDraws && n.SavingMoves(); draws++ {
+			if j := n.random.IntN(len(n.costly)); n.model.PatternCost(n.layout[n.costly[j]]) > n.model.PatternCost(n.layout[n.costly[i]]) {
+				i = j
+			}
+		}
 		if len(n.layout[n.costly[i]]) > 0 {
 			return n.beside(n.costly[i], size, 1+n.random.IntN(1+size/3))
 		}

@@ -52,7 +52,11 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work in
 		m.toll = s.toll.now()
 		s.toll.fade(len(nodes), len(around.costly))
 		effort := min(m.entries()*workPerEntry<<int(s.patience*s.random.Float64()), max(work, workPerEntry))
-		m.anneal(ctx, effort, 1/float64(int(2)<<s.random.IntN(5)))
+		heat := 1 / float64(int(2)<<s.random.IntN(5))
+		if m.toll > 0 {
+			heat = min(heat, tollHeat)
+		}
+		m.anneal(ctx, effort, heat)
 		work -= m.work
 
 		patterns, before, after := m.patterns(), 0.0, 0.0

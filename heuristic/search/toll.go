@@ -12,6 +12,10 @@ const (
 	tollFade, tollSweep = 0.7, 400
 	// lastToll is the share of the first toll below which none is charged.
 	lastToll = 1e-3
+	// tollDraws is of how many nodes a board starts at the costliest, where great gains are likelier.
+	tollDraws = 4
+	// tollHeat keeps an anneal too cold for idle moves, which a great gain beside them would pay for.
+	tollHeat = 1.0 / 32
 )
 
 // toll is a charge for each executor that leaves its home. Under a limit on moves, the first boards

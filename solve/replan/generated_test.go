@@ -73,12 +73,12 @@ func TestANearlyBestPlanIsMendedAndNotRebuilt(t *testing.T) {
 
 // Each topology has its two executors on nodes of their own, and one move saves its whole rate.
 func TestSearchSpendsItsMovesOnTheGreatestGains(t *testing.T) {
-	const topologies, most, heavy = 90, 6, 100
+	const topologies, most, heavy = 120, 4, 100
 	spec := &placement.Spec{Nodes: []placement.NodeSpec{{ID: "n", Count: 2 * topologies, Slots: 1}}}
 	var workers placement.Assignment
 	for i := range topologies {
 		rate := 1.0
-		if i%10 == 9 {
+		if i%30 == 29 {
 			rate = heavy
 		}
 		spec.Topologies = append(spec.Topologies, placement.TopologySpec{
@@ -95,7 +95,7 @@ func TestSearchSpendsItsMovesOnTheGreatestGains(t *testing.T) {
 	}
 	current := problem.Plan(workers)
 	plan := replanned(t, problem, replan.Request{Current: current, MaxMoves: new(most)}, solve.Search)
-	// One topology in ten is heavy. The search proves nothing, so it may miss with one move.
+	// Four topologies are heavy. The search proves nothing, so it may miss with one move.
 	if saved := current.InterNodeTraffic - plan.InterNodeTraffic; saved < (most-1)*heavy {
 		t.Errorf("%d moves save %g, and could save %d", most, saved, most*heavy)
 	}
