@@ -57,7 +57,7 @@ func TestPartsRelaxTheModel(t *testing.T) {
 		}
 		model := formulate.Compile(problem)
 		layout, sum := model.Collapse(mustAssign(t, problem, best)), 0.0
-		for _, part := range model.Parts(2) {
+		for _, part := range model.Parts(1) {
 			alone := model.Alone(part)
 			own := alone.Project(layout, part.Topology)
 			if sum += alone.Cost(own); !alone.Fits(own) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// Part is some of one topology's links. No link is in two parts, so the least costs of the parts,
+// Part is some of one topology's links. Their volumes add up to the whole's, so the least costs of the parts,
 // each with all nodes to itself, add up to a bound on the whole.
 type Part struct {
 	Topology int
@@ -17,7 +17,7 @@ type Part struct {
 func (m *Model) Parts(size int) []Part {
 	var parts []Part
 	for i := range m.Topologies {
-		if t := &m.Topologies[i]; len(t.Demands) <= 2*size || len(t.Links) == 0 {
+		if t := &m.Topologies[i]; len(t.Demands) <= 3*size || len(t.Links) == 0 {
 			parts = append(parts, Part{i, t.Links, true})
 		} else {
 			for _, links := range t.regions(size) {

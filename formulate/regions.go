@@ -6,8 +6,15 @@ import (
 	"slices"
 )
 
-// refinements is how often every group may move to the region that it is most linked to.
-const refinements = 8
+const (
+	// refinements is how often every group may move to the region that it is most linked to.
+	refinements = 8
+	// blurs is how many links far a region reaches past its border. More tighten the bound, and
+	// make each region harder to solve.
+	blurs = 2
+	// Shares below these, as a part of the largest, are dropped.
+	leastLinkShare, leastGroupShare = 0.3, 0.02
+)
 
 // clustering assigns a topology's groups to regions of a bounded number of classes.
 type clustering struct {
@@ -16,8 +23,8 @@ type clustering struct {
 	members  []int // by region
 }
 
-// regions divides the links into regions with little traffic between them. All links between two
-// go to the smaller one, so that few groups are in both.
+// regions divides the traffic among regions with little between them. A link near a border is
+// shared out, since at a sharp border an executor would keep its best links on both sides.
 func (t *Topology) regions(size int) [][]Link {
 	c := clustering{Topology: t}
 	for g, group := range t.Groups {
@@ -26,13 +33,14 @@ func (t *Topology) regions(size int) [][]Link {
 	for c.joinPairs(size) {
 		c.refine(size)
 	}
+	blends := c.blends()
 	regions := make([][]Link, len(t.Groups))
 	for _, link := range t.Links {
-		owner, other := c.regionOf[link.From], c.regionOf[link.To]
-		if cmp.Or(c.members[other]-c.members[owner], other-owner) < 0 {
-			owner = other
+		for _, s := range mixBlends([]blend{blends[link.From], blends[link.To]}, []float64{1, 1}, leastLinkShare) {
+			shared := link
+			shared.Volume *= s.share
+			regions[s.region] = append(regions[s.region], shared)
 		}
-		regions[owner] = append(regions[owner], link)
 	}
 	return slices.DeleteFunc(regions, func(links []Link) bool { return links == nil })
 }
@@ -95,4 +103,57 @@ func (c *clustering) refine(size int) {
 			c.move(g, best)
 		}
 	}
+}
+
+// blend says how much a group belongs to each of some regions, in order of region.
+type blend []regionShare
+
+type regionShare struct {
+	region int
+	share  float64
+}
+
+// blends blurs the regions' borders, by averaging each group with its neighbours.
+func (c *clustering) blends() []blend {
+	blends := make([]blend, len(c.Groups))
+	for g, region := range c.regionOf {
+		blends[g] = blend{{region, 1}}
+	}
+	for range blurs {
+		next := make([]blend, len(blends))
+		for g, group := range c.Groups {
+			near, weights := []blend{blends[g]}, []float64{0}
+			for _, l := range slices.Concat(group.Sends, group.Gets) {
+				link := &c.Links[l]
+				near, weights = append(near, blends[link.From+link.To-g]), append(weights, link.Volume)
+				weights[0] += link.Volume / 2
+			}
+			if next[g] = blends[g]; len(near) > 1 {
+				next[g] = mixBlends(near, weights, leastGroupShare)
+			}
+		}
+		blends = next
+	}
+	return blends
+}
+
+// mixBlends returns a weighted mean, without the shares below least times the largest.
+func mixBlends(blends []blend, weights []float64, least float64) blend {
+	sums := map[int]float64{}
+	for i, b := range blends {
+		for _, s := range b {
+			sums[s.region] += weights[i] * s.share
+		}
+	}
+	var mixed blend
+	floor, total := least*slices.Max(slices.Collect(maps.Values(sums))), 0.0
+	for _, region := range slices.Sorted(maps.Keys(sums)) {
+		if sum := sums[region]; sum >= floor && sum > 0 {
+			mixed, total = append(mixed, regionShare{region, sum}), total+sum
+		}
+	}
+	for i := range mixed {
+		mixed[i].share /= total
+	}
+	return mixed
 }

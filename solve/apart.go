@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// regionSize is the most demands for which exact pricing of irregular traffic is still quick.
-	regionSize = 64
+	// regionSize about doubles as borders blur, to the most demands that exact pricing of irregular
+	// traffic gets through in seconds.
+	regionSize = 56
 	// partsAtOnce does not follow the threads, so that they do not change the result.
 	partsAtOnce = 2
 	// liveSize bounds the memory of the parts in progress, each of which takes about as much as

@@ -1,19 +1,34 @@
 package pricing
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
-// maxSweeps bounds how often a climb goes through all classes.
-const maxSweeps = 6
+const (
+	// maxSweeps bounds how often a climb goes through all classes.
+	maxSweeps = 6
+	// maxCandidates bounds the classes that a move may put in.
+	maxCandidates = 16
+)
 
 // climber improves a point by moves that take out some of one class, change
 // the number of workers, and put in some of another class.
 type climber struct {
 	*objective
-	limits  []float64
-	x       []int
-	used    []float64 // by row
-	packing []packing // the rows that adding a class can break, but for those of groups
-	work    int
+	limits     []float64
+	x          []int
+	used       []float64 // by row
+	packing    []packing // the rows that adding a class can break, but for those of groups
+	candidates []candidate
+	work       int
+}
+
+// candidate is a class to put in, with what one more of it would gain.
+type candidate struct {
+	variable int
+	gain     float64
 }
 
 // packing is a row as a dense list.
@@ -52,6 +67,7 @@ func (c *climber) climb(o *objective, limits []float64, x []int) bool {
 			c.used[r] += p.weights[variable] * float64(count)
 		}
 	}
+	c.listCandidates()
 	for sweep, moved := 0, true; moved && sweep < maxSweeps; sweep++ {
 		for moved = false; c.take(c.bestStep(-1)); {
 			moved = true
@@ -113,7 +129,34 @@ func (c *climber) take(s step) bool {
 	c.change(s.out, -s.outCount)
 	c.change(c.workers, s.workers)
 	c.change(s.in, s.inCount)
+	c.listCandidates()
 	return true
+}
+
+// listCandidates lists the classes that are not used up or, of many, those that gain most.
+func (c *climber) listCandidates() {
+	c.candidates = c.candidates[:0]
+	for variable := range c.classes {
+		if c.x[variable] < c.upper[variable] {
+			c.candidates = append(c.candidates, candidate{variable: variable})
+		}
+	}
+	if len(c.candidates) <= 2*maxCandidates {
+		return
+	}
+	best := c.candidates[:0]
+	for _, next := range c.candidates {
+		for _, counted := range c.groupsOf[next.variable] {
+			if c.x[counted] < c.upper[counted] {
+				next.gain += c.gainOf(counted, 1)
+			}
+		}
+		if len(best) < maxCandidates || next.gain > best[maxCandidates-1].gain {
+			at, _ := slices.BinarySearchFunc(best, next, func(a, b candidate) int { return cmp.Compare(b.gain, a.gain) })
+			best = slices.Insert(best[:min(len(best), maxCandidates-1)], at, next)
+		}
+	}
+	c.candidates = best
 }
 
 // bestStep finds the best move that takes out some of a class, or with -1, nothing.
@@ -182,7 +225,8 @@ func (c *climber) putIn(begun step, least int, best *step) {
 	if gain := begun.gain + c.jointValue(c.x); least == 0 && gain > best.gain {
 		*best, best.gain = begun, gain
 	}
-	for in := range c.classes {
+	for _, next := range c.candidates {
+		in := next.variable
 		if in == begun.out && begun.outCount > 0 {
 			continue
 		}
@@ -215,6 +259,6 @@ func (c *climber) room(variable int) int {
 			room = int(slack / p.weights[variable])
 		}
 	}
-	c.work += len(c.packing)
+	c.work += 6 + 2*len(c.packing)
 	return room
 }

@@ -253,7 +253,7 @@ func (p *hingeProgram) addScaled(to, from []float64, factor float64) {
 	for i, value := range from {
 		to[i] += factor * value
 	}
-	p.work += len(from) / 2
+	p.work += len(from) * 2 / 3
 }
 
 func (p *hingeProgram) findStops(sign float64) {
@@ -277,7 +277,7 @@ func (p *hingeProgram) findStops(sign float64) {
 			p.stops = append(p.stops, stop{at, max(0, room/rate)})
 		}
 	}
-	p.work += 2 * len(p.pivotRow)
+	p.work += 60 + 3*len(p.pivotRow)
 }
 
 func (p *hingeProgram) takeFirstStop() (stop, bool) {
