@@ -25,6 +25,7 @@ type boxSearch struct {
 	hunt     *hunt
 	ctx      context.Context
 	nextPoll int
+	ended    bool
 	levels   []*level
 	x        []int
 	ceiling  float64
@@ -39,7 +40,7 @@ type level struct {
 // run visits every point of the box above the threshold. It returns an upper bound on the values
 // of the points that it did not visit, which passes the threshold only if the budget ran out.
 func (s *boxSearch) run(ctx context.Context, h *hunt, lower, upper []int) float64 {
-	s.hunt, s.objective, s.ctx, s.work, s.nextPoll = h, h.objective, ctx, 0, 0
+	s.hunt, s.objective, s.ctx, s.work, s.nextPoll, s.ended = h, h.objective, ctx, 0, 0, false
 	s.ceiling, s.x = math.Inf(-1), resized(s.x, len(lower))
 	root := s.level(0)
 	copy(root.lower, lower)
@@ -59,13 +60,11 @@ func (s *boxSearch) level(depth int) *level {
 	return l
 }
 
-func (s *boxSearch) spent() bool {
+func (s *boxSearch) interrupted() bool {
 	if s.work >= s.nextPoll {
-		if s.nextPoll = s.work + pollWork; s.ctx.Err() != nil {
-			s.hunt.budget = 0
-		}
+		s.nextPoll, s.ended = s.work+pollWork, s.ctx.Err() != nil
 	}
-	return s.work > s.hunt.budget
+	return s.ended
 }
 
 // search splits the box at a depth, searches one part a level down, and goes on with the other.
@@ -81,7 +80,7 @@ func (s *boxSearch) search(depth int) {
 		if bound <= s.hunt.threshold {
 			return
 		}
-		if s.spent() || math.IsNaN(bound) {
+		if s.interrupted() || s.work > s.hunt.budget || math.IsNaN(bound) {
 			if s.ceiling = max(s.ceiling, bound); math.IsNaN(bound) {
 				s.ceiling = math.Inf(1)
 			}
@@ -115,7 +114,7 @@ func (s *boxSearch) search(depth int) {
 // bound is the most that a point of the box is worth, or any value that is at most the threshold.
 func (s *boxSearch) bound(box *level) float64 {
 	added := s.addedBeside(box.lower)
-	bound := s.solve(s.hunt.threshold - added)
+	bound := s.solve(s.hunt.threshold-added, s.interrupted)
 	if added == 0 || bound+added <= s.hunt.threshold {
 		return bound + added
 	}

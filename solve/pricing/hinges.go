@@ -93,10 +93,11 @@ func (p *hingeProgram) price() float64 {
 	return bound + magnitude*roundingError
 }
 
-// solve returns an upper bound: the optimum, at z, or any value that is at most enough.
-func (p *hingeProgram) solve(enough float64) float64 {
+// solve returns an upper bound: the optimum, at z, or any value that is at most enough. Once
+// ended reports true, it returns the bound that it has.
+func (p *hingeProgram) solve(enough float64, ended func() bool) float64 {
 	bound := p.price()
-	if bound <= enough {
+	if bound <= enough || ended() {
 		return bound
 	}
 	p.start()
@@ -105,7 +106,7 @@ func (p *hingeProgram) solve(enough float64) float64 {
 		if excess == 0 {
 			break
 		}
-		if bound -= p.enter(entering, excess, bound-enough); bound < enough {
+		if bound -= p.enter(entering, excess, bound-enough); bound < enough || ended() {
 			break
 		}
 	}
