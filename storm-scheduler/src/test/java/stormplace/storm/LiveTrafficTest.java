@@ -40,7 +40,7 @@ class LiveTrafficTest {
     /** Workers tell each other their queue lengths every 5 s, and shuffle adapts a step a second. */
     private static final long LIGHT_SETTLE_MILLIS = 15_000;
     private static final long SATURATED_SETTLE_MILLIS = 35_000;
-    private static final long SATURATED_WINDOW_MILLIS = 20_000;
+    private static final long SATURATED_WINDOW_MILLIS = 60_000;
 
     @TempDir
     static Path folder;
@@ -48,12 +48,16 @@ class LiveTrafficTest {
     private static int submitted;
 
     /** One stream. Each host has two slots and room for {@code perHost} executors. */
-    private record Case(String grouping, int senders, int receivers, int perHost) {
+    private record Case(String grouping, int senders, int receivers, int perHost, boolean uniformShuffle) {
+        Case(String grouping, int senders, int receivers, int perHost) {
+            this(grouping, senders, receivers, perHost, false);
+        }
+
         int copies() {
             return grouping.equals("all") ? receivers : 1;
         }
 
-        boolean prefersNear() {
+        boolean isShuffle() {
             return grouping.equals("shuffle") || grouping.equals("localOrShuffle");
         }
 
@@ -63,11 +67,11 @@ class LiveTrafficTest {
                 .collect(Collectors.joining(","));
             return """
                 {"nodes": [%s],
-                 "topologies": [{"id": "%s", "workers": %s,
+                 "topologies": [{"id": "%s", "workers": %s, "uniformShuffle": %s,
                    "components": [{"id": "send", "executors": %s, "load": {"cpu": 1}},
                                   {"id": "receive", "executors": %s, "load": {"cpu": 1}}],
                    "streams": [{"from": "send", "to": "receive", "grouping": "%s", "rate": 1}]}]}
-                """.formatted(nodes, name, WORKERS, senders, receivers, grouping);
+                """.formatted(nodes, name, WORKERS, uniformShuffle, senders, receivers, grouping);
         }
 
         StormTopology topology() {
@@ -165,6 +169,7 @@ class LiveTrafficTest {
         meter.quota = 0;
         meter.spoutPauseNanos = 2_000_000;
         storm.submit(name, Map.of(Config.TOPOLOGY_WORKERS, WORKERS, Config.TOPOLOGY_ACKER_EXECUTORS, 0,
+            Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, stream.uniformShuffle,
             Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE, QUEUE_LENGTH), stream.topology());
         eventually(() -> assertEquals(stream.senders + stream.receivers, meter.places.size()));
         assertEquals(planned, storm.status(name).equals(Status.APPLIED), storm.status(name));
@@ -201,7 +206,7 @@ class LiveTrafficTest {
         }
     }
 
-    /** Writes the rows of the tables in docs/storm.md to target/traffic.md. It takes 20 minutes. */
+    /** Writes the rows of the tables in docs/storm.md to target/traffic.md. It takes half an hour. */
     @Test
     @EnabledIfSystemProperty(named = "measure", matches = "true")
     void measure() throws Exception {
@@ -213,6 +218,7 @@ class LiveTrafficTest {
             cases.add(new Case(grouping, 2, 6, 4));
             cases.add(new Case(grouping, 5, 4, 5));
         }
+        cases.add(new Case("shuffle", 2, 6, 4, true));
         List<String> rows = new ArrayList<>();
         for (Case stream : cases) {
             for (boolean planned : List.of(false, true)) {
@@ -224,9 +230,10 @@ class LiveTrafficTest {
 
     private static String row(Run run, boolean planned) throws InterruptedException {
         Case stream = run.stream;
-        String start = String.format(Locale.ROOT, "| `%s` | %d → %d | %s%s | %.1f%% |", stream.grouping, stream.senders,
-            stream.receivers, planned ? "ours" : "Storm's", run.valid ? "" : " *", 100 * run.predicted);
-        if (!stream.prefersNear()) {
+        String start = String.format(Locale.ROOT, "| `%s`%s | %d → %d | %s%s | %.1f%% |",
+            stream.grouping, stream.uniformShuffle ? ", uniform" : "", stream.senders, stream.receivers,
+            planned ? "ours" : "Storm's", run.valid ? "" : " *", 100 * run.predicted);
+        if (!stream.isShuffle()) {
             return String.format(Locale.ROOT, "%s %.1f%% |", start, 100 * crossingAsPredicted(run));
         }
         Thread.sleep(LIGHT_SETTLE_MILLIS);
