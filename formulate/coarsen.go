@@ -43,8 +43,8 @@ func (m *Model) Coarsen() *Model {
 	for i := range problem.Topologies {
 		t := &problem.Topologies[i]
 		t.Components = slices.Clone(t.Components)
-		for c := range t.Components {
-			roundDown(&t.Components[c], max(1, min(maxBands, coarseClasses/len(t.Components))))
+		for c, bands := range dealBands(t) {
+			roundDown(&t.Components[c], bands)
 		}
 	}
 	coarse := Compile(&problem)
@@ -85,6 +85,39 @@ func roundUp(nodes []placement.Node) []placement.Node {
 		}
 	}
 	return rounded
+}
+
+// dealBands gives each component one band, and each further one to where it wins back most load.
+func dealBands(t *placement.Topology) []int {
+	lost := make([]float64, len(t.Components)) // in one band, as a share of the topology's load
+	for r := range t.WorkerLoad {
+		total, above := 0.0, make([]float64, len(lost))
+		for c, component := range t.Components {
+			least := component.Load[r].Each
+			if list := component.Load[r].List; list != nil {
+				least = slices.Min(list)
+			}
+			for i := range component.Executors {
+				total, above[c] = total+component.Load[r].Of(i), above[c]+component.Load[r].Of(i)-least
+			}
+		}
+		for c := range lost {
+			lost[c] += above[c] / cmp.Or(total, 1)
+		}
+	}
+	bands := slices.Repeat([]int{1}, len(lost))
+	for range max(coarseClasses-len(lost), coarseClasses/2) {
+		best, most := 0, 0.0
+		for c, n := range bands {
+			if won := lost[c] / float64(n*(n+1)); n < maxBands && won > most {
+				best, most = c, won
+			}
+		}
+		if most > 0 {
+			bands[best]++
+		}
+	}
+	return bands
 }
 
 // roundDown ranks the executors by load, cuts them into equal bands, and gives each executor the

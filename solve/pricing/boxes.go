@@ -29,6 +29,7 @@ type boxSearch struct {
 	levels   []*level
 	x        []int
 	ceiling  float64
+	falls    [][2]fall // by variable and side
 }
 
 // level is the box at one depth.
@@ -46,7 +47,9 @@ func (s *boxSearch) run(ctx context.Context, h *hunt, lower, upper []int) float6
 	copy(root.lower, lower)
 	copy(root.upper, upper)
 	clear(root.duals)
-	s.search(0)
+	s.falls = resized(s.falls, len(lower))
+	clear(s.falls)
+	s.search(0, lesson{})
 	return max(s.ceiling, h.threshold) + h.error
 }
 
@@ -68,7 +71,7 @@ func (s *boxSearch) interrupted() bool {
 }
 
 // search splits the box at a depth, searches one part a level down, and goes on with the other.
-func (s *boxSearch) search(depth int) {
+func (s *boxSearch) search(depth int, pending lesson) {
 	box := s.levels[depth]
 	for s.tighten(box) {
 		s.build(box.lower, box.upper, s.hunt.limits, box.duals)
@@ -77,6 +80,7 @@ func (s *boxSearch) search(depth int) {
 			return
 		}
 		bound := s.bound(box)
+		pending.learn(bound)
 		if bound <= s.hunt.threshold {
 			return
 		}
@@ -95,6 +99,7 @@ func (s *boxSearch) search(depth int) {
 			return
 		}
 		variable, last, upperFirst := s.chooseSplit(bound - s.hunt.threshold)
+		below, above := s.lessons(variable, last, bound)
 		if s.trim(box, bound-s.hunt.threshold) || last < box.lower[variable] || last >= box.upper[variable] {
 			continue
 		}
@@ -104,11 +109,15 @@ func (s *boxSearch) search(depth int) {
 		copy(part.duals, box.duals)
 		if upperFirst {
 			part.lower[variable], box.upper[variable] = last+1, last
+			pending = below
+			s.search(depth+1, above)
 		} else {
 			part.upper[variable], box.lower[variable] = last, last+1
+			pending = above
+			s.search(depth+1, below)
 		}
-		s.search(depth + 1)
 	}
+	pending.learn(math.Inf(-1))
 }
 
 // bound is the most that a point of the box is worth, or any value that is at most the threshold.
@@ -187,35 +196,6 @@ func (s *boxSearch) trim(box *level, margin float64) bool {
 		}
 	}
 	return removed > 0.3*float64(len(s.open))
-}
-
-// whole is how near to a whole number a solution's value counts as one.
-const whole = 1e-7
-
-// chooseSplit picks a variable, the last count of its lower part, and the part to search first.
-func (s *boxSearch) chooseSplit(margin float64) (variable, last int, upperFirst bool) {
-	s.measureOvershoot()
-	best := math.Inf(-1)
-	for j, candidate := range s.open {
-		if candidate == s.workers && s.freeWorkers {
-			continue
-		}
-		fraction := math.Abs(s.z[j] - math.Round(s.z[j]))
-		score := s.overshoot[candidate] + margin*(0.1*fraction*math.Sqrt(s.bulk[candidate]+1e-6)+1e-9*s.width[j])
-		if candidate == s.workers && fraction > whole {
-			score += margin
-		}
-		if score > best {
-			variable, best = candidate, score
-		}
-	}
-	x, low, high := s.at(variable), float64(s.lower[variable]), float64(s.upper[variable])
-	cut := x
-	if s.overshoot[variable] > 0.1*margin || math.Abs(x-math.Round(x)) < whole {
-		cut = (x + (low+high)/2) / 2
-	}
-	last = min(int(cut), s.upper[variable]-1)
-	return variable, last, x > float64(last)+0.5 || s.overshoot[variable] > 0.1*margin
 }
 
 // tryRounded tries the relaxation's solution if its counts are whole.
