@@ -18,22 +18,6 @@ type longShot struct{ prover }
 
 func (p longShot) Work() int { return 4 * p.prover.Work() }
 
-// relaxed is a prover of a coarser model, whose bounds hold and whose layouts may not fit.
-type relaxed struct {
-	prover
-	fine, coarse *formulate.Model
-}
-
-func (p relaxed) Offer(layout formulate.Layout) { p.prover.Offer(restate(layout, p.fine, p.coarse)) }
-func (p relaxed) Best() formulate.Layout        { return nil }
-
-func restate(layout formulate.Layout, from, to *formulate.Model) formulate.Layout {
-	if layout == nil {
-		return nil
-	}
-	return to.Collapse(from.Expand(from.Pack(layout)))
-}
-
 // proversFor picks the provers that suit a model.
 func proversFor(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, options Options) []prover {
 	if options.Model == Compact {
@@ -45,7 +29,7 @@ func proversFor(model *formulate.Model, start formulate.Layout, bound float64, s
 			provers[i] = longShot{p}
 		}
 		for _, p := range byPatterns(coarse, restate(start, model, coarse), 0, solver, options) {
-			provers = append(provers, relaxed{p, model, coarse})
+			provers = append(provers, &relaxed{prover: p, fine: model, coarse: coarse, seed: options.Seed})
 		}
 	}
 	if options.Model != Patterns && len(model.KindOf) <= fewNodes {
