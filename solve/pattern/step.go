@@ -115,10 +115,7 @@ func (p *Prover) cut() bool {
 		return false
 	}
 	n.cutRounds, n.lastCut = n.cutRounds+1, p.objective
-	if !p.addCuts() {
-		return false
-	}
-	return true
+	return p.addCuts()
 }
 
 // offerIfWhole reports whether the LP's solution is a layout, and the best so far.
