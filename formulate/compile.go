@@ -22,6 +22,7 @@ func CompileNear(problem *placement.Problem, home [][]int, maxMoves int) *Model 
 			quota.Need += credit.Most
 		}
 	}
+	quota.Need = max(0, quota.Need)
 	m.Quotas = []Quota{quota}
 	return m
 }
@@ -70,7 +71,8 @@ func (m *Model) groupNodes(resources []int) {
 	for n, node := range m.Problem.Nodes {
 		limit := []float64{SlotSupply: float64(node.Slots), GPUSupply: 0}
 		for _, device := range node.GPUs {
-			limit[GPUSupply] += float64(device.Power)
+			// More power can serve no one, and its sum over all nodes would not fit an int.
+			limit[GPUSupply] = min(limit[GPUSupply]+float64(device.Power), placement.MaxExecutors)
 		}
 		for _, r := range resources {
 			limit = append(limit, placement.Limit(node.Capacity[r]))

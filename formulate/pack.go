@@ -89,6 +89,7 @@ func (p *Packer) Enough(t *Topology, counts []Count) int {
 		return t.LeastWorkers(counts)
 	}
 	p.start(t, counts)
+	p.work += workPerStep * 4 * len(counts)
 	return p.firstFit(nil)
 }
 
@@ -163,7 +164,6 @@ func (t *Topology) halve(counts []Count) (kept, given []Count) {
 
 func (p *Packer) start(t *Topology, counts []Count) {
 	p.topology, p.items = t, p.items[:0]
-	p.work += workPerStep * 4 * len(counts)
 	for _, count := range counts {
 		size := 0.0
 		for i := range t.WorkerRows[1:] {

@@ -69,7 +69,8 @@ func (p *part) proven() bool { return p.bound >= p.cost*(1-pattern.Precision) }
 func (p *part) advance(ctx context.Context, work int, solver lp.Solver, options Options) {
 	for limit := p.work() + work; ctx.Err() == nil; {
 		switch {
-		case p.proven() || p.prover != nil && p.prover.Done():
+		case p.proven() || p.prover != nil && p.prover.Done(),
+			p.prover == nil && p.searched > searchBudget(p.model): // too large for a prover
 			p.end()
 			return
 		case p.work() >= limit:

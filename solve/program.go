@@ -54,13 +54,17 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 		defer cancel()
 	}
 	starts := startLayouts(model, options.Starts)
-	fewestMissed := true
+	leastMissed, gpusStopped := model.LeastMissedGPUs(), placement.StopDone
 	if model.PreferringGPUs() > 0 && !options.AnyPlan {
 		gpus, err := leastMissedGPUs(ctx, model, starts, options, solver)
 		if err != nil || gpus.best == nil {
 			return gpus.noPlan(problem), err
 		}
-		model, fewestMissed = model.WithMissedGPUs(model.MissedGPUs(gpus.best)), gpus.proven()
+		missed := model.MissedGPUs(gpus.best)
+		if gpus.proven() {
+			leastMissed = missed
+		}
+		model, gpusStopped = model.WithMissedGPUs(missed), gpus.stopped
 		starts = slices.DeleteFunc(append(starts, gpus.best), func(start formulate.Layout) bool { return !model.Fits(start) })
 	}
 	traffic := newRace(model, options, solver, model.LeastCost())
@@ -71,8 +75,9 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 	if !plan.Valid() {
 		return nil, errors.New("solve: internal error: the plan fails its check: " + strings.Join(plan.Violations, "; "))
 	}
-	if plan.Stopped = traffic.stopped; !fewestMissed && plan.Stopped == placement.StopDone && options.Method == ILP {
-		plan.Stopped = placement.StopTime
+	fewestMissed := plan.WithoutGPU <= leastMissed
+	if plan.Stopped = traffic.stopped; !fewestMissed && plan.Stopped == placement.StopDone {
+		plan.Stopped = gpusStopped
 	}
 	if options.Method == ILP {
 		return plan, Certify(plan, traffic.bound, fewestMissed)
@@ -103,7 +108,13 @@ func leastMissedGPUs(ctx context.Context, model *formulate.Model, starts []formu
 		if err := gpus.run(half, starts); err != nil || gpus.best != nil || gpus.stopped != placement.StopTime {
 			return gpus, err
 		}
+		// Half the time gave no layout, so the first one ends this objective.
 		gpus.options.AnyPlan = true
+		err := gpus.run(ctx, starts)
+		if gpus.stopped == placement.StopDone && !gpus.proven() && gpus.best != nil {
+			gpus.stopped = placement.StopTime
+		}
+		return gpus, err
 	}
 	return gpus, gpus.run(ctx, starts)
 }

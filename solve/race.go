@@ -14,9 +14,11 @@ import (
 const (
 	firstLap   = 400_000
 	longestLap = 100_000_000
-	// searchWork ends the method Search: so much for each node, and no less than for ten nodes.
-	searchWork = 4_000_000
+	searchWork = 4_000_000 // for each node
 )
+
+// searchBudget ends a local search that no prover will end. It is no less than for ten nodes.
+func searchBudget(model *formulate.Model) int { return searchWork * max(10, len(model.KindOf)) }
 
 // prover raises the bound on a model a step at a time, and may find layouts on the way.
 type prover interface {
@@ -94,7 +96,7 @@ func (r *race) run(ctx context.Context, starts []formulate.Layout) error {
 }
 
 func (r *race) searchAlone(ctx context.Context) {
-	for left := searchWork * max(10, len(r.model.KindOf)); !r.finished(ctx); left -= longestLap / 10 {
+	for left := searchBudget(r.model); !r.finished(ctx); left -= longestLap / 10 {
 		if left <= 0 {
 			r.stopped = placement.StopDone
 			return
@@ -122,6 +124,9 @@ func (r *race) lap(ctx context.Context, work int) (done int) {
 	}
 	if r.finished(ctx) && ctx.Err() == nil {
 		stopSearch() // how far it got depends on the clock, so its layout is not used
+		if r.options.Threads > 1 {
+			<-improved
+		}
 		return done
 	}
 	if r.options.Threads <= 1 {

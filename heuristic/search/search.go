@@ -16,9 +16,10 @@ const (
 	maxBoard = 24
 	// workPerEntry is the least effort for each class on each node of a board.
 	workPerEntry = 12_000
-	firstCare    = 24
 	// maxPatience is how many times that effort doubles while boards fail to improve.
 	maxPatience = 7
+	// firstCare is how many faults a median uphill move weighs before the first repair.
+	firstCare = 24
 )
 
 // Searcher improves layouts of one model. One goroutine uses it at a time.
@@ -59,8 +60,9 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work in
 		m.anneal(ctx, effort, heat)
 		work -= m.work
 
-		patterns, before, after := m.patterns(), 0.0, 0.0
+		patterns, before, after, roomy := m.patterns(), 0.0, 0.0, true
 		for i, n := range nodes {
+			roomy = roomy && s.model.HasRoom(s.model.KindOf[n], patterns[i]) // the board's running sums round
 			before, after = before+s.model.PatternCost(layout[n]), after+s.model.PatternCost(patterns[i])
 		}
 		// Each board teaches in proportion to its share of the nodes.
@@ -70,7 +72,7 @@ func (s *Searcher) Improve(ctx context.Context, layout formulate.Layout, work in
 		} else {
 			s.patience = min(maxPatience+1, s.patience+lesson/8)
 		}
-		if after <= before && (m.toll == 0 || after+m.toll*float64(surplus[0]-m.surplus[0]) <= before) {
+		if roomy && after <= before && (m.toll == 0 || after+m.toll*float64(surplus[0]-m.surplus[0]) <= before) {
 			put(layout, nodes, patterns)
 			surplus = m.surplus
 		}

@@ -18,7 +18,6 @@ const (
 	// firstCentre is the part of a layout's costs at which the first box lies.
 	firstCentre = 0.4
 	// widening is how much a box grows each time that its dual lies on its edge.
-
 	widening = 2
 )
 

@@ -7,6 +7,7 @@
 package pattern
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -40,7 +41,6 @@ type Prover struct {
 	closedBound float64 // the least bound of a node that was closed
 	lastEntered int
 	history     history
-	nodes       int
 
 	dive      *dive
 	dives     int
@@ -70,7 +70,7 @@ func Suits(model *formulate.Model) bool {
 func New(model *formulate.Model, start formulate.Layout, bound float64, solver lp.Solver, threads int, seed uint64) *Prover {
 	p := &Prover{
 		solver: solver, threads: threads, random: rand.New(rand.NewPCG(seed, 1)), grain: model.Grain(),
-		best: start, bestCost: 2*model.MostCost() + 1,
+		best: start, bestCost: cmp.Or(2*model.MostCost(), 1),
 	}
 	if start != nil {
 		p.bestCost = model.Cost(start)
@@ -124,7 +124,7 @@ func (p *Prover) Best() formulate.Layout { return p.best }
 // Bound is a cost that no layout goes below; +Inf if there is none.
 func (p *Prover) Bound() float64 {
 	bound := formulate.RoundUp(p.leastOpenBound(), p.grain)
-	if p.best == nil && bound > p.model.MostCost()*(1+Precision) {
+	if p.best == nil && bound > p.model.MostCost()+p.bestCost*Precision {
 		return math.Inf(1)
 	}
 	return min(max(0, bound), p.bestCost)

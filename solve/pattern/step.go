@@ -23,7 +23,6 @@ func (p *Prover) Step(ctx context.Context) {
 		if next := heap.Pop(&p.open).(*node); next.bound >= p.cutoff() {
 			p.closedBound = min(p.closedBound, next.bound)
 		} else {
-			p.nodes++
 			p.enter(next)
 		}
 	case p.current.bound >= p.cutoff():

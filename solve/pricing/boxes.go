@@ -5,9 +5,6 @@ import (
 	"math"
 )
 
-// pollWork is the work between two looks at the context.
-const pollWork = 1 << 18
-
 // hunt is one search for the points of an objective whose value is above a threshold.
 type hunt struct {
 	*objective
@@ -22,14 +19,11 @@ type hunt struct {
 // boxSearch is branch and bound over ranges of counts. It keeps its buffers between hunts.
 type boxSearch struct {
 	relaxation
-	hunt     *hunt
-	ctx      context.Context
-	nextPoll int
-	ended    bool
-	levels   []*level
-	x        []int
-	ceiling  float64
-	falls    [][2]fall // by variable and side
+	hunt    *hunt
+	levels  []*level
+	x       []int
+	ceiling float64
+	falls   [][2]fall // by variable and side
 }
 
 // level is the box at one depth.
@@ -41,7 +35,7 @@ type level struct {
 // run visits every point of the box above the threshold. It returns an upper bound on the values
 // of the points that it did not visit, which passes the threshold only if the budget ran out.
 func (s *boxSearch) run(ctx context.Context, h *hunt, lower, upper []int) float64 {
-	s.hunt, s.objective, s.ctx, s.work, s.nextPoll, s.ended = h, h.objective, ctx, 0, 0, false
+	s.hunt, s.objective, s.meter = h, h.objective, meter{ctx: ctx}
 	s.ceiling, s.x = math.Inf(-1), resized(s.x, len(lower))
 	root := s.level(0)
 	copy(root.lower, lower)
@@ -63,12 +57,7 @@ func (s *boxSearch) level(depth int) *level {
 	return l
 }
 
-func (s *boxSearch) interrupted() bool {
-	if s.work >= s.nextPoll {
-		s.nextPoll, s.ended = s.work+pollWork, s.ctx.Err() != nil
-	}
-	return s.ended
-}
+func (s *boxSearch) spent() bool { return s.interrupted() || s.work > s.hunt.budget }
 
 // search splits the box at a depth, searches one part a level down, and goes on with the other.
 func (s *boxSearch) search(depth int, pending lesson) {
@@ -84,7 +73,7 @@ func (s *boxSearch) search(depth int, pending lesson) {
 		if bound <= s.hunt.threshold {
 			return
 		}
-		if s.interrupted() || s.work > s.hunt.budget || math.IsNaN(bound) {
+		if s.spent() || math.IsNaN(bound) {
 			if s.ceiling = max(s.ceiling, bound); math.IsNaN(bound) {
 				s.ceiling = math.Inf(1)
 			}
@@ -123,9 +112,13 @@ func (s *boxSearch) search(depth int, pending lesson) {
 // bound is the most that a point of the box is worth, or any value that is at most the threshold.
 func (s *boxSearch) bound(box *level) float64 {
 	added := s.addedBeside(box.lower)
-	bound := s.solve(s.hunt.threshold-added, s.interrupted)
-	if added == 0 || bound+added <= s.hunt.threshold {
-		return bound + added
+	enough := s.hunt.threshold - added
+	bound := s.solve(enough)
+	if bound <= enough {
+		return s.hunt.threshold // not bound + added, which may round to above it, with z unset
+	}
+	if added == 0 {
+		return bound
 	}
 	// The room that fillers take is lost to the lead, at no less than that row's dual.
 	return bound + mostAdded(s.hunt.topUps, func(u *topUp) float64 {

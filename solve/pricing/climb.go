@@ -13,8 +13,8 @@ const (
 	maxCandidates = 16
 )
 
-// climber improves a point by moves that take out some of one class, change
-// the number of workers, and put in some of another class.
+// climber improves a point by moves that take out some of one class, change the number of workers,
+// and put in some of another class.
 type climber struct {
 	*objective
 	limits     []float64
@@ -22,7 +22,7 @@ type climber struct {
 	used       []float64 // by row
 	packing    []packing // the rows that adding a class can break, but for those of groups
 	candidates []candidate
-	work       int
+	meter
 }
 
 // candidate is a class to put in, with what one more of it would gain.
@@ -162,6 +162,9 @@ func (c *climber) listCandidates() {
 // bestStep finds the best move that takes out some of a class, or with -1, nothing.
 func (c *climber) bestStep(out int) step {
 	var best step
+	if c.interrupted() {
+		return best
+	}
 	executors := 0
 	for _, count := range c.x[:len(c.classes)] {
 		executors += count

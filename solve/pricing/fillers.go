@@ -8,10 +8,8 @@ import (
 	"stormplace/formulate"
 )
 
-const (
-	// maxFillers bounds the list of one topology; past it, only the better half is kept.
-	maxFillers = 2000
-)
+// longestList bounds the fillers of one topology; past it, only the better half is kept.
+const longestList = 2000
 
 // filler is a piece that takes at most half of the scarcest supply.
 type filler struct {
@@ -73,14 +71,14 @@ func (t *task) listFillers(ctx context.Context, with *tools) int {
 	seen := map[string]bool{}
 	h.visit = func(x []int, value float64) {
 		piece, packs := t.leastPiece(&with.packer, x)
-		with.boxes.work += with.packer.TakeWork() + 300
+		with.boxes.work += with.packer.TakeWork() + visitWork
 		if key := (formulate.Pattern{piece}).Key(); packs && !seen[key] {
 			seen[key] = true
 			t.fillers = append(t.fillers, filler{piece, value, kind.sharesOf(piece)})
 		}
-		if len(t.fillers) > maxFillers {
-			if t.dropWorse(&with.packer); len(t.fillers) > maxFillers/2 {
-				h.threshold, t.fillers, t.complete = t.fillers[maxFillers/2].value, t.fillers[:maxFillers/2], false
+		if len(t.fillers) > longestList {
+			if t.dropWorse(&with.packer); len(t.fillers) > longestList/2 {
+				h.threshold, t.fillers, t.complete = t.fillers[longestList/2].value, t.fillers[:longestList/2], false
 			}
 			if t.listing() {
 				h.budget = 0
@@ -89,7 +87,7 @@ func (t *task) listFillers(ctx context.Context, with *tools) int {
 	}
 	t.unlisted = max(0, t.run(ctx, with, h)-useless)
 	t.dropWorse(&with.packer)
-	return with.boxes.work
+	return with.boxes.work + with.packer.TakeWork()
 }
 
 func byFallingValue(a, b filler) int { return cmp.Compare(b.value, a.value) }

@@ -37,7 +37,7 @@ type hingeProgram struct {
 	pivotRow []float64
 	stops    []stop
 	suspects []int // hinges
-	work     int
+	meter
 }
 
 type hinge struct {
@@ -93,20 +93,20 @@ func (p *hingeProgram) price() float64 {
 	return bound + magnitude*roundingError
 }
 
-// solve returns an upper bound: the optimum, at z, or any value that is at most enough. Once
-// ended reports true, it returns the bound that it has.
-func (p *hingeProgram) solve(enough float64, ended func() bool) float64 {
+// solve returns an upper bound: the optimum, at z, or any value that is at most enough. If it is
+// interrupted, the bound is only weaker.
+func (p *hingeProgram) solve(enough float64) float64 {
 	bound := p.price()
-	if bound <= enough || ended() {
+	if bound <= enough {
 		return bound
 	}
 	p.start()
 	for range 4*len(p.hinges) + 8 {
 		entering, excess := p.mostViolated()
-		if excess == 0 {
+		if excess == 0 || p.interrupted() {
 			break
 		}
-		if bound -= p.enter(entering, excess, bound-enough); bound < enough || ended() {
+		if bound -= p.enter(entering, excess, bound-enough); bound < enough {
 			break
 		}
 	}

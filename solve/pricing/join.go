@@ -19,8 +19,12 @@ type joining struct {
 	work      int
 }
 
-// maxJoinWork bounds the search for one lead's fillers.
-const maxJoinWork = 1_000_000
+const (
+	// maxJoinWork bounds the search for one lead's fillers.
+	maxJoinWork = 1_000_000
+	// visitWork is the work to make a piece of a point, or a pattern of pieces.
+	visitWork = 300
+)
 
 func (j *joining) takeWork() int {
 	work := j.work
@@ -30,7 +34,7 @@ func (j *joining) takeWork() int {
 
 func (j *joining) lead(x []int, value float64) {
 	piece, packs := j.leastPiece(j.packer, x)
-	if j.work += 300; !packs {
+	if j.work += visitWork; !packs {
 		return
 	}
 	room := j.kind.sharesOf(piece)
@@ -82,7 +86,7 @@ func (j *joining) addedIn(room []float64) float64 {
 func (j *joining) try() {
 	pattern := slices.Clone(j.pieces)
 	pattern.Sort()
-	j.work += 300
+	j.work += visitWork
 	value := j.query.Prices.Value(j.model, j.kind.kind, pattern)
 	if value <= j.target {
 		return

@@ -161,7 +161,7 @@ func (t *tools) improve(ctx context.Context, o *objective, limits []float64, x [
 		x[o.workers] = max(x[o.workers], o.spareWorkers(limits, x))
 	}
 	if effort == Climb {
-		t.climber.work = 0
+		t.climber.meter = meter{ctx: ctx}
 		if t.climber.climb(o, limits, x) {
 			accept(x)
 		}
