@@ -8,26 +8,49 @@ import (
 	"stormplace/placement"
 )
 
+// The checker adds loads in another order than the model does, so the two may round a sum apart.
+// These scale each limit: for a model that has every valid plan, and for one that has only those.
+const (
+	generous = 1 + roundingSlack
+	cautious = 1 - sumSlack
+)
+
 // Compile states the problem on counts, with the inter-node traffic as its objective.
-func Compile(problem *placement.Problem) *Model { return compile(problem, nil) }
+func Compile(problem *placement.Problem) *Model { return compile(problem, nil, generous) }
 
 // CompileNear is Compile with a quota that lets at most maxMoves executors leave their home,
 // which is a node for each topology and executor, or -1 for an executor that has none.
 func CompileNear(problem *placement.Problem, home [][]int, maxMoves int) *Model {
-	m := compile(problem, home)
-	quota := Quota{Name: "stay", Need: -maxMoves, Credits: make([][]Credit, len(m.Kinds))}
+	m := compile(problem, home, generous)
+	stay := m.stayQuota()
+	stay.Need = max(0, stay.Need-maxMoves)
+	m.Quotas = []Quota{stay}
+	return m
+}
+
+// WithMargin returns a compiled model without the layouts that rounding may take past a bound.
+func (m *Model) WithMargin() *Model {
+	safe := compile(m.Problem, m.Home, cautious)
+	if m.Quotas != nil {
+		safe.Quotas = []Quota{safe.stayQuota()}
+		safe.Quotas[0].Need = m.Quotas[0].Need
+	}
+	return safe
+}
+
+// stayQuota asks that every executor stays at home.
+func (m *Model) stayQuota() Quota {
+	quota := Quota{Name: "stay", Credits: make([][]Credit, len(m.Kinds))}
 	for node, credits := range m.homeCredits() {
 		quota.Credits[m.KindOf[node]] = credits
 		for _, credit := range credits {
 			quota.Need += credit.Most
 		}
 	}
-	quota.Need = max(0, quota.Need)
-	m.Quotas = []Quota{quota}
-	return m
+	return quota
 }
 
-func compile(problem *placement.Problem, home [][]int) *Model {
+func compile(problem *placement.Problem, home [][]int, scale float64) *Model {
 	m := &Model{Problem: problem, Supplies: []string{"slots", "GPU power"}, Home: home}
 	var resources []int
 	for r, name := range problem.Resources {
@@ -38,16 +61,20 @@ func compile(problem *placement.Problem, home [][]int) *Model {
 	}
 	m.Topologies = make([]Topology, len(problem.Topologies))
 	for t := range m.Topologies {
-		m.Topologies[t] = compileTopology(&problem.Topologies[t], problem.Resources, resources)
+		m.Topologies[t] = compileTopology(&problem.Topologies[t], problem.Resources, resources, scale)
 	}
-	m.groupNodes(resources)
+	m.groupNodes(resources, scale)
 	m.confineClasses()
+	m.room = m.largestLimits()
+	for t := range m.Topologies {
+		m.Topologies[t].Implied = impliedRows(&m.Topologies[t], m.room)
+	}
 	return m
 }
 
 // groupNodes makes a kind of the nodes that agree in limits, in the components that may use them,
 // and in the executors that are at home there.
-func (m *Model) groupNodes(resources []int) {
+func (m *Model) groupNodes(resources []int, scale float64) {
 	traits := make([][]byte, len(m.Problem.Nodes))
 	confined := 0
 	for _, topology := range m.Problem.Topologies {
@@ -75,7 +102,7 @@ func (m *Model) groupNodes(resources []int) {
 			limit[GPUSupply] = min(limit[GPUSupply]+float64(device.Power), placement.MaxExecutors)
 		}
 		for _, r := range resources {
-			limit = append(limit, placement.Limit(node.Capacity[r]))
+			limit = append(limit, placement.Limit(node.Capacity[r])*scale)
 		}
 		key := string(appendFloats(traits[n], limit))
 		kind, found := known[key]

@@ -10,14 +10,15 @@ const (
 	maxRounding = 8
 	// maxImpliedClasses keeps the quadratic search for implied rows to topologies where it pays.
 	maxImpliedClasses = 256
-	// roundingSlack keeps a rounded weight valid when the division before it is a last bit too high.
+	// roundingSlack covers the rounding in a division, or in the sum of one node's loads.
 	roundingSlack = 1e-13
 )
 
 // impliedRows derives rows that every worker keeps, from dual feasible functions of each row's
 // weights (Fekete and Schepers, doi 10.1007/s101070100243). They say what a sum of weights does
-// not, such as that two executors of 60% of the heap need two workers.
-func impliedRows(t *Topology) []WorkerRow {
+// not, such as that two executors of 60% of the heap need two workers. No node has more of a
+// supply than room.
+func impliedRows(t *Topology, room []float64) []WorkerRow {
 	if len(t.Classes) > maxImpliedClasses {
 		return nil
 	}
@@ -46,7 +47,7 @@ func impliedRows(t *Topology) []WorkerRow {
 			}
 		}
 	}
-	if lonely := t.lonelyRow(); !slices.ContainsFunc(rows, lonely.weakerThan) {
+	if lonely := t.lonelyRow(room); !slices.ContainsFunc(rows, lonely.weakerThan) {
 		rows = append(rows, lonely)
 	}
 	return rows[len(t.WorkerRows):]
@@ -54,16 +55,15 @@ func impliedRows(t *Topology) []WorkerRow {
 
 // lonelyRow counts the seats that an executor wastes when the mixes leave it too few companions
 // to fill a worker.
-func (t *Topology) lonelyRow() WorkerRow {
+func (t *Topology) lonelyRow(room []float64) WorkerRow {
 	seats := t.WorkerRows[0].Limit
 	row := WorkerRow{Name: "seats, as maxSkew or apart leave an executor few companions", Limit: seats * (1 + roundingSlack), Weight: make([]float64, len(t.Classes))}
+	separating := slices.DeleteFunc(slices.Clone(t.Mixes), func(mix Mix) bool { return !t.separates(mix, room) })
 	for class := range t.Classes {
 		shunned := map[int]bool{}
-		for _, mix := range t.Mixes {
-			if mix.A != mix.B && !mix.Holds(1, min(int(seats)-1, t.Groups[mix.B].Size)) {
-				shunned[mix.B] = shunned[mix.B] || t.member(class, mix.A) > 0
-				shunned[mix.A] = shunned[mix.A] || t.member(class, mix.B) > 0
-			}
+		for _, mix := range separating {
+			shunned[mix.B] = shunned[mix.B] || t.member(class, mix.A) > 0
+			shunned[mix.A] = shunned[mix.A] || t.member(class, mix.B) > 0
 		}
 		company := float64(t.Executors())
 		for group, isShunned := range shunned {
@@ -74,6 +74,16 @@ func (t *Topology) lonelyRow() WorkerRow {
 		row.Weight[class] = max(1, seats/company)
 	}
 	return row
+}
+
+// separates reports whether a mix keeps its two groups out of each other's workers: beside one of
+// A, even as many of B as a worker and a node have room for are too few.
+func (t *Topology) separates(mix Mix, room []float64) bool {
+	most := min(int(t.WorkerRows[0].Limit)-1, t.Groups[mix.B].Size)
+	for s, limit := range room {
+		most = min(most, Times(t.lightest(mix.B, s), limit, t.WorkerUse[s]))
+	}
+	return mix.A != mix.B && !mix.Holds(1, most)
 }
 
 // roundOutwards ignores shares below small, and gives a whole worker to a share that leaves less.

@@ -22,7 +22,7 @@ func (m *Model) workersNeeded(topology int) (workers int, reason string) {
 	for _, row := range t.WorkerRows {
 		need(t.workersFor(row, all), func() string { return "under its cap on " + row.Name + " in a worker" })
 	}
-	apart := t.widestSeparation()
+	apart := t.widestSeparation(m.room)
 	need(apart.workers, func() string { return apart.describe(t, name) })
 	for _, row := range t.Implied {
 		need(t.workersFor(row, all), func() string { return "since fragmentation wastes part of each one's " + row.Name })
@@ -86,11 +86,10 @@ const maxSeparationWork = 1 << 20
 
 // widestSeparation tries each group against all that it is apart from, and a greedy choice of
 // groups that are all apart from each other. It returns the one that needs most workers.
-func (t *Topology) widestSeparation() (widest separation) {
+func (t *Topology) widestSeparation(room []float64) (widest separation) {
 	apart := map[int][]int{}
 	for _, mix := range t.Mixes {
-		// Beside one of A, even a worker full of B may be too skewed.
-		if room := int(t.WorkerRows[0].Limit) - 1; mix.A != mix.B && !mix.Holds(1, min(room, t.Groups[mix.B].Size)) {
+		if t.separates(mix, room) {
 			apart[mix.A], apart[mix.B] = append(apart[mix.A], mix.B), append(apart[mix.B], mix.A)
 		}
 	}

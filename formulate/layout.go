@@ -160,6 +160,11 @@ func (m *Model) Fits(layout Layout) bool {
 			return false
 		}
 	}
+	return m.MeetsQuotas(layout)
+}
+
+// MeetsQuotas reports whether the layout earns the credits that each quota needs.
+func (m *Model) MeetsQuotas(layout Layout) bool {
 	return !slices.ContainsFunc(m.Quotas, func(quota Quota) bool { return m.Surplus(&quota, layout) < 0 })
 }
 

@@ -21,6 +21,8 @@ type Model struct {
 	Topologies []Topology
 	Quotas     []Quota
 	Home       [][]int // see [Model.Expand]; nil without a current plan
+
+	room []float64 // by supply: the most that any node has
 }
 
 // The supplies that every model has.
@@ -192,6 +194,26 @@ func (m *Model) MostWorkers(topology, kind int) int {
 		most = min(most, Times(t.WorkerUse[s], limit, 0))
 	}
 	return most
+}
+
+// largestLimits returns, by supply, the most that any node has.
+func (m *Model) largestLimits() []float64 {
+	largest := make([]float64, len(m.Supplies))
+	for _, kind := range m.Kinds {
+		for s, limit := range kind.Limit {
+			largest[s] = max(largest[s], limit)
+		}
+	}
+	return largest
+}
+
+// lightest is the least that an executor of a group takes of a supply.
+func (t *Topology) lightest(group, supply int) float64 {
+	least := math.Inf(1)
+	for _, class := range t.Groups[group].Classes {
+		least = min(least, t.Classes[class].Use[supply])
+	}
+	return least
 }
 
 // Times is how many items of a size fit within a limit beside what is used, up to NoCap.

@@ -72,15 +72,9 @@ func RoundUp(bound, grain float64) float64 {
 // executor has room for only so many of its partners on its node, and its traffic with the others
 // must cross.
 func (m *Model) LeastCost() float64 {
-	room := make([]float64, len(m.Supplies))
-	for _, kind := range m.Kinds {
-		for s, limit := range kind.Limit {
-			room[s] = max(room[s], limit)
-		}
-	}
 	least := 0.0
 	for i := range m.Topologies {
-		least += m.Topologies[i].leastCost(room)
+		least += m.Topologies[i].leastCost(m.room)
 	}
 	return least * (1 - sumSlack)
 }
@@ -92,11 +86,8 @@ func (t *Topology) leastCost(room []float64) float64 {
 	crossing := make([]float64, len(t.Groups)) // by group: what one of its executors cannot keep
 	lightest := make([]float64, len(t.Groups))
 	for s, limit := range room {
-		for g, group := range t.Groups {
-			lightest[g] = math.Inf(1)
-			for _, class := range group.Classes {
-				lightest[g] = min(lightest[g], t.Classes[class].Use[s])
-			}
+		for g := range t.Groups {
+			lightest[g] = t.lightest(g, s)
 		}
 		for g := range t.Groups {
 			crossing[g] = max(crossing[g], t.crowdedOut(g, lightest, limit-t.WorkerUse[s]))

@@ -23,13 +23,12 @@ type linkEnds struct {
 	nearestFirst bool
 }
 
-func compileTopology(source *placement.Topology, resourceNames []string, nodeResources []int) Topology {
+func compileTopology(source *placement.Topology, resourceNames []string, nodeResources []int, scale float64) Topology {
 	c := topologyCompiler{source: source, nodeResources: nodeResources, linkAt: map[linkEnds]int{}}
 	c.splitComponents()
 	c.makeGroups()
 	c.linkGroups()
-	c.addWorkerRules(resourceNames)
-	c.Implied = impliedRows(&c.Topology)
+	c.addWorkerRules(resourceNames, scale)
 	return c.Topology
 }
 
@@ -171,7 +170,7 @@ func (c *topologyCompiler) addLink(from, to int, volume float64, nearestFirst bo
 	c.Links[l].Volume += volume
 }
 
-func (c *topologyCompiler) addWorkerRules(resourceNames []string) {
+func (c *topologyCompiler) addWorkerRules(resourceNames []string, scale float64) {
 	source := c.source
 	c.Workers = source.Workers
 	c.MaxWorkers = min(source.MaxWorkersPerNode, source.Executors)
@@ -184,7 +183,7 @@ func (c *topologyCompiler) addWorkerRules(resourceNames []string) {
 	c.addWorkerRow("executors", float64(source.MaxExecutorsPerWorker), func(int) float64 { return 1 })
 	for r, bound := range source.WorkerCapacity {
 		if !math.IsInf(bound, 1) {
-			c.addWorkerRow(resourceNames[r], placement.Limit(bound), func(class int) float64 { return c.loads[class][r] })
+			c.addWorkerRow(resourceNames[r], placement.Limit(bound)*scale, func(class int) float64 { return c.loads[class][r] })
 		}
 	}
 	perWorker := make([]int, len(source.Components))
@@ -209,7 +208,7 @@ func (c *topologyCompiler) addWorkerRules(resourceNames []string) {
 	for _, stream := range source.Streams {
 		if stream.Grouping == placement.LocalOrShuffle && stream.Volume > 0 {
 			a, b := c.groupOf[stream.From], c.groupOf[stream.To]
-			c.addMix(Mix{a, b, placement.Limit(source.MaxSkew) * float64(c.Groups[a].Size) / float64(c.Groups[b].Size)})
+			c.addMix(Mix{a, b, placement.Limit(source.MaxSkew) * scale * float64(c.Groups[a].Size) / float64(c.Groups[b].Size)})
 		}
 	}
 }

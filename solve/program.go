@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,42 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 	if reasons := model.Impossible(); len(reasons) > 0 {
 		return problem.NoPlan(placement.Infeasible, reasons...), nil
 	}
+	starts, unpacked := readStarts(model, options.Starts)
+	found, err := minimise(ctx, model, starts, options, solver)
+	if err != nil {
+		return nil, err
+	}
+	plan := found.plan
+	if plan.Status == placement.Invalid {
+		// Some sum is so near its bound that the order of its terms decides. The claims still hold.
+		if plan, err = planWithMargin(ctx, model, options, solver); err != nil {
+			return nil, err
+		}
+	}
+	for _, start := range unpacked {
+		if !plan.Valid() || cmp.Or(start.WithoutGPU-plan.WithoutGPU, cmp.Compare(start.InterNodeTraffic, plan.InterNodeTraffic)) < 0 {
+			plan, start.Stopped = start, plan.Stopped
+		}
+	}
+	if options.Method != ILP || !plan.Valid() {
+		return plan, nil
+	}
+	if plan.WithoutGPU > found.mostMissed {
+		found.bound = 0
+	}
+	return plan, Certify(plan, found.bound, plan.WithoutGPU <= found.leastMissed)
+}
+
+// outcome is a plan, or why there is none, and what is proven on the way.
+type outcome struct {
+	plan        *placement.Plan
+	leastMissed int     // no plan leaves fewer executors without their preferred GPU
+	mostMissed  int     // the bound speaks of plans that leave no more than these
+	bound       float64 // on the traffic
+}
+
+// minimise takes the three objectives in turn: missed GPUs, and traffic between nodes and workers.
+func minimise(ctx context.Context, model *formulate.Model, starts []formulate.Layout, options Options, solver lazySolver) (outcome, error) {
 	splitting := ctx
 	if deadline, limited := ctx.Deadline(); limited {
 		// The search uses all the time it gets, so keep some for dividing nodes into workers.
@@ -53,49 +90,68 @@ func planWith(ctx context.Context, problem *placement.Problem, options Options, 
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(split.Duration(model), time.Until(deadline)/10)))
 		defer cancel()
 	}
-	starts := startLayouts(model, options.Starts)
-	leastMissed, gpusStopped := model.LeastMissedGPUs(), placement.StopDone
-	if model.PreferringGPUs() > 0 && !options.AnyPlan {
+	found, gpusStopped := outcome{leastMissed: model.LeastMissedGPUs(), mostMissed: model.PreferringGPUs()}, placement.StopDone
+	if found.mostMissed > 0 && !options.AnyPlan {
 		gpus, err := leastMissedGPUs(ctx, model, starts, options, solver)
 		if err != nil || gpus.best == nil {
-			return gpus.noPlan(problem), err
+			found.plan = gpus.noPlan(model.Problem)
+			return found, err
 		}
-		missed := model.MissedGPUs(gpus.best)
-		if gpus.proven() {
-			leastMissed = missed
+		if found.mostMissed, gpusStopped = model.MissedGPUs(gpus.best), gpus.stopped; gpus.proven() {
+			found.leastMissed = found.mostMissed
 		}
-		model, gpusStopped = model.WithMissedGPUs(missed), gpus.stopped
+		model = model.WithMissedGPUs(found.mostMissed)
 		starts = slices.DeleteFunc(append(starts, gpus.best), func(start formulate.Layout) bool { return !model.Fits(start) })
 	}
 	traffic := newRace(model, options, solver, model.LeastCost())
-	if err := traffic.run(ctx, starts); err != nil || traffic.best == nil {
-		return traffic.noPlan(problem), err
+	err := traffic.run(ctx, starts)
+	if found.bound = traffic.bound; err != nil || traffic.best == nil {
+		found.plan = traffic.noPlan(model.Problem)
+		return found, err
 	}
-	plan := problem.Plan(model.Expand(split.Workers(splitting, model, traffic.best)))
-	if !plan.Valid() {
+	found.plan = model.Problem.Plan(model.Expand(split.Workers(splitting, model, traffic.best)))
+	if found.plan.Stopped = traffic.stopped; traffic.stopped == placement.StopDone && found.plan.WithoutGPU > found.leastMissed {
+		found.plan.Stopped = gpusStopped
+	}
+	return found, nil
+}
+
+// planWithMargin makes a plan that no rounding takes past a bound. It proves nothing.
+func planWithMargin(ctx context.Context, model *formulate.Model, options Options, solver lazySolver) (*placement.Plan, error) {
+	model, options.Progress = model.WithMargin(), nil
+	plan := model.Problem.NoPlan(placement.Infeasible)
+	if len(model.Impossible()) == 0 {
+		starts, _ := readStarts(model, options.Starts)
+		found, err := minimise(ctx, model, starts, options, solver)
+		if err != nil {
+			return nil, err
+		}
+		plan = found.plan
+	}
+	if plan.Status == placement.Invalid {
 		return nil, errors.New("solve: internal error: the plan fails its check: " + strings.Join(plan.Violations, "; "))
 	}
-	fewestMissed := plan.WithoutGPU <= leastMissed
-	if plan.Stopped = traffic.stopped; !fewestMissed && plan.Stopped == placement.StopDone {
-		plan.Stopped = gpusStopped
-	}
-	if options.Method == ILP {
-		return plan, Certify(plan, traffic.bound, fewestMissed)
+	if plan.Status == placement.Infeasible {
+		return model.Problem.NoPlan(placement.Unknown, "any plan comes within rounding error of a bound's tolerance; raise the capacities slightly"), nil
 	}
 	return plan, nil
 }
 
-// startLayouts returns the given plans that are solutions of the model.
-func startLayouts(model *formulate.Model, plans []*placement.Plan) []formulate.Layout {
-	var layouts []formulate.Layout
+// readStarts returns the given plans that are solutions of the model: as layouts or, where the
+// packer cannot find their workers again, as plans.
+func readStarts(model *formulate.Model, plans []*placement.Plan) (layouts []formulate.Layout, unpacked []*placement.Plan) {
 	for _, plan := range plans {
-		if assignment, err := model.Problem.Assignment(plan); err == nil && model.Problem.Plan(assignment).Valid() {
-			if layout := model.Collapse(assignment); model.Fits(layout) {
-				layouts = append(layouts, layout)
-			}
+		assignment, err := model.Problem.Assignment(plan)
+		if err != nil || !model.Problem.Plan(assignment).Valid() {
+			continue
+		}
+		if layout := model.Collapse(assignment); model.Fits(layout) {
+			layouts = append(layouts, layout)
+		} else if model.MeetsQuotas(layout) {
+			unpacked = append(unpacked, model.Problem.Plan(model.Expand(model.Contents(assignment))))
 		}
 	}
-	return layouts
+	return layouts, slices.DeleteFunc(unpacked, func(plan *placement.Plan) bool { return !plan.Valid() })
 }
 
 // leastMissedGPUs is the first objective. It may use half of the time once it has a layout.
