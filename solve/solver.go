@@ -16,6 +16,12 @@ type lazySolver func() (lp.Solver, error)
 // loadHiGHS takes milliseconds, which is as long as a small proof, so it happens once.
 var loadHiGHS = sync.OnceValues(highs.Open)
 
+// Check says why a solver cannot be used, such as a HiGHS that is not installed, before any work.
+func (s Solver) Check() error {
+	_, err := openSolver(Options{Method: ILP, Solver: s})()
+	return err
+}
+
 // openSolver starts to load the LP solver, while the first layout is made.
 func openSolver(options Options) lazySolver {
 	if options.Solver == Builtin || options.Method != ILP {

@@ -67,6 +67,12 @@ func runBatch(c *cli.Context) error {
 	if c.IsSet(jobFlag) {
 		return runJob(c, rivals)
 	}
+	// Every problem would fail alike.
+	if slices.Contains(valueOf[[]solve.Method](c, "methods"), solve.ILP) {
+		if err := valueOf[solve.Solver](c, "solver").Check(); err != nil {
+			return err
+		}
+	}
 	items, err := batchItems(c, rivals)
 	if err != nil {
 		return err

@@ -2,7 +2,9 @@ package main
 
 import (
 	"io"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,7 +33,7 @@ func compareCommand() *cli.Command {
 func compareFlags() []cli.Flag {
 	return append([]cli.Flag{
 		methodsFlag(),
-		&cli.StringSliceFlag{Name: "plan", Usage: "add a row for the plan in `NAME=FILE`; may be repeated", KeepSpace: true},
+		&cli.StringSliceFlag{Name: "plan", Usage: "add a row for the plan in `FILE`, or NAME=FILE; may be repeated", KeepSpace: true, TakesFile: true},
 	}, replanFlags()...)
 }
 
@@ -40,7 +42,7 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	files, err := namedPaths(c, "plan", solve.Methods())
+	files, err := planFiles(c)
 	if err != nil {
 		return err
 	}
@@ -71,7 +73,9 @@ func compare(c *cli.Context, problem *placement.Problem, methods []solve.Method,
 		if err != nil {
 			return study.Comparison{}, err
 		}
-		given = append(given, study.Entrant(problem, file.name, plan))
+		entrant := study.Entrant(problem, file.name, plan)
+		warnIfForeign(file.path, plan, entrant)
+		given = append(given, entrant)
 	}
 	scope, err := readScope(c, problem)
 	if err != nil {
@@ -80,4 +84,14 @@ func compare(c *cli.Context, problem *placement.Problem, methods []solve.Method,
 	options := solveOptions(c)
 	defer watch(&options)()
 	return study.Compare(c.Context, scope, methods, given, options)
+}
+
+// planFiles reads --plan. It takes NAME=FILE, or a path, which then is the name too.
+func planFiles(c *cli.Context) ([]namedPath, error) {
+	return splitPaths(c, "plan", solve.Methods(), func(text string) (name, path string) {
+		if _, err := os.Stat(text); err == nil || !strings.Contains(text, "=") {
+			return text, text
+		}
+		return cutName(text)
+	})
 }

@@ -54,7 +54,7 @@ func TestSizeInEveryFormat(t *testing.T) {
 	if curve.Floor != 4 || len(curve.Points) != 4 || curve.Points[0].Limit != 4 {
 		t.Errorf("got %+v", curve)
 	}
-	wantText(t, f.stormplace(0, "size", "chain.json", "--node", "n").stdout, "hold everything: 2", "proven")
+	wantText(t, f.stormplace(0, "size", "chain.json", "--node", "n").stdout, "fits with 2 nodes of the group", "proven")
 	wantText(t, f.stormplace(0, "size", "chain.json", "--node", "n", "--format", "csv").stdout, "nodes,status,", "\n2,optimal,done,0,32,")
 	wantText(t, f.stormplace(exitInfeasible, "size", "chain.json", "--node", "n", "--max-nodes", "1").stdout, `add 1 node like "n"`)
 	wantText(t, f.stormplace(exitBadInput, "size", "chain.json").stderr, "missing --node", "n or idle")

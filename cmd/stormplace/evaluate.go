@@ -1,6 +1,10 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"github.com/urfave/cli/v2"
+
+	"stormplace/placement"
+)
 
 func evaluateCommand() *cli.Command {
 	return &cli.Command{
@@ -28,5 +32,14 @@ func runEvaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return showPlan(c, problem, problem.Evaluate(plan))
+	checked := problem.Evaluate(plan)
+	warnIfForeign(args[1], plan, checked)
+	return showPlan(c, problem, checked)
+}
+
+// warnIfForeign names the likely cause when a plan that was read turns out to break rules.
+func warnIfForeign(path string, read, checked *placement.Plan) {
+	if checked.Status == placement.Invalid && read.ProblemHash != "" && read.ProblemHash != checked.ProblemHash {
+		note("warning: %s was made for another problem, or for this one before it changed", path)
+	}
 }

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"stormplace/examples"
+	"stormplace/io/document"
+	"stormplace/io/problemfile"
 )
 
 func exampleCommand() *cli.Command {
@@ -31,6 +34,13 @@ func runExample(c *cli.Context) error {
 		}
 		if text, err = examples.Read(name); err != nil {
 			return err
+		}
+		if document.IsYAMLName(outputPath(c)) {
+			problem, err := problemfile.Read(name, bytes.NewReader(text))
+			if err != nil {
+				return err
+			}
+			return writeOutput(c, func(w io.Writer) error { return problemfile.WriteYAML(w, problem.Spec) })
 		}
 	}
 	return writeOutput(c, func(w io.Writer) error {

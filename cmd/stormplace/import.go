@@ -6,14 +6,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"stormplace/io/document"
 	"stormplace/io/problemfile"
 	"stormplace/io/storm"
 	"stormplace/io/table"
 	"stormplace/placement"
 )
-
-const formatYAML = "yaml"
 
 func importCommand() *cli.Command {
 	return &cli.Command{
@@ -46,7 +43,7 @@ func readOverlay(c *cli.Context) (*storm.Overlay, error) {
 // asProblemFile is the view of a problem as JSON or YAML, as the flags say.
 func asProblemFile(c *cli.Context, spec *placement.Spec) func(io.Writer) error {
 	write := problemfile.WriteJSON
-	if outputFormat(c) == formatYAML || !c.IsSet("format") && document.IsYAMLName(outputPath(c)) {
+	if outputFormat(c) == formatYAML {
 		write = problemfile.WriteYAML
 	}
 	return func(w io.Writer) error { return write(w, spec) }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -20,6 +21,7 @@ const (
 	formatTable = "table"
 	formatJSON  = "json"
 	formatCSV   = "csv"
+	formatYAML  = "yaml"
 )
 
 // outputFile is a flag that names a file to write. protect keeps such files off the inputs.
@@ -73,16 +75,20 @@ func outputPath(c *cli.Context) string {
 // outputFormat is --format, else the extension of -o if it names a format, else the default.
 func outputFormat(c *cli.Context) string {
 	flag := c.Generic("format").(*parsed[string])
-	if format, err := flag.parse(formatOf(outputPath(c))); err == nil && !c.IsSet("format") {
+	switch format := formatOf(outputPath(c)); {
+	case c.IsSet("format"):
+	case format == formatJSON && document.IsYAMLName(outputPath(c)) && slices.Contains(flag.choices, formatYAML):
+		return formatYAML
+	case slices.Contains(flag.choices, format):
 		return format
 	}
 	return flag.value
 }
 
-// formatOf is the format that a file's extension names, known or not.
+// formatOf is the format that a file's extension names, known or not. JSON is YAML too.
 func formatOf(path string) string {
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if extension == "jsonl" {
+	if extension == "jsonl" || document.IsYAMLName(path) {
 		return formatJSON
 	}
 	return extension

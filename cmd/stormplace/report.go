@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -67,14 +66,4 @@ func runReport(c *cli.Context) error {
 		errorPage().PlanVerdict(plan)
 	}
 	return outcome(shown)
-}
-
-// planFiles reads --plan. It takes NAME=FILE as compare does, or a path, which then is the name too.
-func planFiles(c *cli.Context) ([]namedPath, error) {
-	return splitPaths(c, "plan", solve.Methods(), func(text string) (name, path string) {
-		if _, err := os.Stat(text); err == nil || !strings.Contains(text, "=") {
-			return text, text
-		}
-		return cutName(text)
-	})
 }

@@ -50,7 +50,7 @@ func TestBadUsageExitsWith2AndNamesTheCause(t *testing.T) {
 		"solve problem.json --threads 0":             {"--threads"},
 		"solve problem.json --format xml":            {"table, json or csv"},
 		"compare problem.json --methods ilp,,":       {"--methods"},
-		"compare problem.json --plan plan.json":      {"NAME=PATH"},
+		"compare problem.json --plan =plan.json":     {"NAME=PATH"},
 		"compare problem.json --plan ilp=plan.json":  {"taken"},
 		"compare problem.json --plan a=x --plan a=y": {"taken"},
 		"evaluate problem.json problem.json":         {"problem.json"},

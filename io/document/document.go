@@ -31,6 +31,11 @@ func Read(name string, r io.Reader) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(name, text)
+}
+
+// Parse is Read for the text that [ReadText] returned.
+func Parse(name string, text []byte) (*Document, error) {
 	start := bytes.TrimLeft(text, blanks)
 	if len(start) == 0 {
 		return nil, fileFault(name, 1, emptyMessage, "")

@@ -2,8 +2,10 @@
 package planfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"slices"
 
 	"stormplace/io/document"
 	"stormplace/placement"
@@ -14,7 +16,25 @@ import (
 // is for [placement.Problem.Evaluate] to say. If the content is at fault, the error is a
 // [placement.Faults].
 func Read(name string, r io.Reader) (*placement.Plan, error) {
-	doc, err := document.Read(name, r)
+	text, err := document.ReadText(name, r)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := parse(name, text)
+	if err != nil && slices.ContainsFunc(otherFormats, func(opening string) bool { return bytes.HasPrefix(text, []byte(opening)) }) {
+		return nil, placement.Faults{{
+			File: name, Line: 1, Message: "this is a result as a table or CSV, not a plan file",
+			Hint: "write the plan with --format json, or with -o and a name that ends in .json",
+		}}
+	}
+	return plan, err
+}
+
+// otherFormats are how a plan opens as a table or as CSV, which "solve > plan.json" saves by mistake.
+var otherFormats = []string{"optimal: ", "feasible: ", "infeasible: ", "unknown: ", "invalid: ", "topology,executor,"}
+
+func parse(name string, text []byte) (*placement.Plan, error) {
+	doc, err := document.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +65,8 @@ func Read(name string, r io.Reader) (*placement.Plan, error) {
 		return nil, doc.Locate(placement.Faults{{Message: "this is a problem, not a plan", Hint: `a plan has "workers"`}})
 	case document.Blames(err, "workers") && doc.Has("results"):
 		return nil, doc.Locate(placement.Faults{{Message: "this is a comparison of several plans", Hint: `give one entry of its "results"`}})
+	case document.Blames(err, "workers") && doc.Has("points"):
+		return nil, doc.Locate(placement.Faults{{Message: "this is a curve of several plans", Hint: `give one entry of its "points"`}})
 	}
 	return nil, err
 }

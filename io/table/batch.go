@@ -29,6 +29,8 @@ func (p *Page) RowWriter(problems, methods []string) func([]summary.Row) error {
 			if row.Error != "" {
 				cause, _, _ := strings.Cut(row.Error, "\n")
 				figures = []any{cause}
+			} else if row.InterNodeTraffic == nil && len(row.Reasons) > 0 {
+				figures = []any{row.Reasons[0]}
 			}
 			p.Line("%s", line(row.Problem, row.Method, string(row.Status), figures...))
 		}
@@ -49,9 +51,10 @@ func (p *Page) Tally(tally *summary.Tally) {
 	p.raw("")
 	p.raw(p.paint(bold, Count(tally.Problems, "problem")+when(tally.Errors > 0, ", of which "+Number(tally.Errors)+" ended in an error")))
 	var counts, excesses [][]string
-	var fewerGPUs, infeasible bool
+	var fewerGPUs, infeasible, rated bool
 	for _, m := range tally.Methods() {
 		fewerGPUs, infeasible = fewerGPUs || m.FewerGPUs > 0, infeasible || m.Infeasible > 0
+		rated = rated || m.MeanExcess != nil
 	}
 	for _, m := range tally.Methods() {
 		counts = append(counts, []string{
@@ -71,7 +74,7 @@ func (p *Page) Tally(tally *summary.Tally) {
 		Text("method"), Figures("at optimum"), Figures("mean excess"), Figures("median"), Figures("worst"),
 		Figures("unproven, at most"), Figures("mean time"),
 	}, excesses)
-	if len(counts) > 0 {
+	if rated {
 		p.footnote("Excess is of the proven rows: valid plans where the optimum is known and above 0.")
 	}
 }

@@ -77,6 +77,15 @@ func gap(share float64) string {
 	return Percent(share)
 }
 
+// bound writes a lower bound. One that a proof cannot tell from the traffic does not show the last
+// digits in which they differ, which would read as room for a better plan.
+func bound(least, traffic float64) string {
+	if text := Number(traffic); text != Number(least) && traffic-least <= summary.SameTraffic*traffic {
+		return "≈" + text
+	}
+	return Number(least)
+}
+
 func excess(share float64) string { return when(share > summary.SameTraffic, "+") + gap(share) }
 
 func peak(row summary.Row) string {

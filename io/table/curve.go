@@ -14,19 +14,28 @@ import (
 type axis struct {
 	title    string
 	tightest string // opens the verdict, with the first limit in it
+	unit     string // the noun that a limit counts, if any
 	text     func(float64) string
 }
 
 func axisOf(name study.Axis) axis {
 	switch name {
 	case study.Utilization:
-		return axis{"max utilization", "the most even plan keeps every node within %s", exactPercent}
+		return axis{"max utilization", "the most even plan keeps every node within %s", "", exactPercent}
 	case study.Moves:
-		return axis{"max moves", "the fewest moves that give a valid plan: %s", Number[float64]}
+		return axis{"max moves", "a valid plan takes %s", "move", Number[float64]}
 	case study.Nodes:
-		return axis{"nodes", "the fewest nodes of the group that hold everything: %s", Number[float64]}
+		return axis{"nodes", "everything fits with %s of the group", "node", Number[float64]}
 	}
-	return axis{string(name), "the lowest " + string(name) + " with a plan is %s", Number[float64]}
+	return axis{string(name), "the lowest " + string(name) + " with a plan is %s", "", Number[float64]}
+}
+
+// phrase writes a limit for use in a sentence.
+func (a axis) phrase(limit float64) string {
+	if a.unit == "" {
+		return a.text(limit)
+	}
+	return Count(int(limit), a.unit)
 }
 
 // exactPercent writes a limit so that it can be typed as a flag.
@@ -43,18 +52,21 @@ func (p *Page) Curve(curve summary.Curve) {
 	gpus := slices.ContainsFunc(curve.Points, func(point summary.Point) bool { return point.WithoutGPU > 0 })
 	var cells [][]string
 	for _, point := range curve.Points {
-		row, above := point.Row, ""
+		row, above, least := point.Row, "", ""
+		if point.Valid() && point.Bound != nil {
+			least = bound(*point.Bound, point.InterNodeTraffic)
+		}
 		if point.Valid() && best.Valid() && point.WithoutGPU == best.WithoutGPU && best.InterNodeTraffic > 0 {
 			above = excess(point.InterNodeTraffic/best.InterNodeTraffic - 1)
 		}
 		cells = append(cells, []string{
 			axis.text(point.Limit), string(row.Status), when(gpus, optional(row.WithoutGPU, Number)),
-			optional(row.InterNodeTraffic, Number), above, optional(row.Bound, Number), optional(row.Gap, gap),
+			optional(row.InterNodeTraffic, Number), above, least, optional(row.Gap, gap),
 			optional(point.Moves, Number), optional(row.NodesUsed, Number), peak(row), Seconds(row.Seconds),
 		})
 	}
 	p.Table([]Column{
-		Figures(axis.title), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("over last"), Figures("bound"),
+		Figures(axis.title), Text("status"), Figures("no GPU"), Figures("inter-node"), Figures("excess"), Figures("bound"),
 		Figures("gap"), Figures("moves"), Figures("nodes used"), Figures("peak"), Figures("time"),
 	}, cells)
 }
@@ -70,14 +82,21 @@ func (p *Page) CurveVerdict(curve summary.Curve) {
 		return
 	}
 	first, last := curve.Points[at], curve.Points[len(curve.Points)-1]
-	status, proof := placement.Optimal, "proven: nothing lower has a plan"
+	status := placement.Optimal
+	var facts []string
 	if curve.Floor < first.Limit {
-		status, proof = placement.Feasible, "not proven lowest: only what is below "+axis.text(curve.Floor)+" is ruled out"
+		status = placement.Feasible
+		facts = append(facts, "not proven lowest"+when(curve.Floor > 0, ": only what is below "+axis.phrase(curve.Floor)+" is ruled out"))
+	} else if first.Limit > 0 {
+		facts = append(facts, "proven: nothing lower has a plan")
 	}
 	if slices.ContainsFunc(curve.Points[at:], func(point summary.Point) bool { return point.Status != placement.Optimal }) {
 		status = placement.Feasible
 	}
-	p.Verdict(status, axis.tightest, axis.text(first.Limit))
 	traffic := "inter-node traffic " + Number(first.InterNodeTraffic)
-	p.facts(proof, traffic+when(last.Limit > first.Limit, fmt.Sprintf(" there, and %s at %s", Number(last.InterNodeTraffic), axis.text(last.Limit))))
+	if last.Limit > first.Limit && last.Valid() {
+		traffic += fmt.Sprintf(" there, and %s at %s", Number(last.InterNodeTraffic), axis.phrase(last.Limit))
+	}
+	p.Verdict(status, axis.tightest, axis.phrase(first.Limit))
+	p.facts(append(facts, traffic)...)
 }

@@ -38,6 +38,8 @@ func (p *Page) Plan(plan summary.Plan) {
 // PlanVerdict writes what is known about a plan in a few lines, or why there is none.
 func (p *Page) PlanVerdict(plan summary.Plan) {
 	switch {
+	case plan.Placed() && len(plan.Workers) == 0:
+		p.Verdict(plan.Status, "the plan has no workers")
 	case plan.Placed():
 		p.Verdict(plan.Status, "inter-node traffic %s, which is %s of all traffic", Number(plan.InterNodeTraffic), Percent(plan.Share()))
 	case plan.Status == placement.Infeasible:
@@ -58,7 +60,7 @@ func Facts(plan summary.Plan) [][]string {
 	}
 	var proof []string
 	if plan.Bound != nil && plan.Gap != nil {
-		proof = []string{"bound " + Number(*plan.Bound), "gap " + gap(*plan.Gap)}
+		proof = []string{"bound " + bound(*plan.Bound, plan.InterNodeTraffic), "gap " + gap(*plan.Gap)}
 	}
 	return [][]string{append(proof, origin(plan.Plan)...), spread(plan), loading(plan)}
 }

@@ -155,3 +155,13 @@ func spread(first, last, most int) []int {
 	}
 	return values
 }
+
+// stepsBefore returns the limits that come before a curve's last point, of so many points in all.
+// That point's plan uses so much; if its limit is beyond that, the first step still needs a point.
+func stepsBefore(first, used int, beyond bool, most int) []int {
+	if first == used && beyond {
+		return []int{first}
+	}
+	steps := spread(first, used, most)
+	return steps[:len(steps)-1]
+}

@@ -11,6 +11,7 @@ import (
 	"stormplace/placement"
 	"stormplace/placement/placementtest"
 	"stormplace/solve"
+	"stormplace/solve/replan"
 )
 
 // checkCurve holds a curve to what it promises whatever the time limit.
@@ -144,4 +145,28 @@ func generated(t *testing.T) *placement.Problem {
 		t.Fatal(err)
 	}
 	return problem
+}
+
+// A curve that ended at today's plan, which is trivially the best with no moves, would say that moves gain nothing.
+func TestMovesCurveWithoutTimeLeavesItsEndOpen(t *testing.T) {
+	spec, err := generate.Problem(generate.Options{Family: "team", Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, err := placement.NewProblem(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	today, err := solve.Solve(t.Context(), problem, solve.Options{Solver: solve.Builtin, AnyPlan: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	curve, err := MovesTradeoff(t.Context(), replan.Exactly(problem, replan.Request{Current: today}), 4, solve.Options{Solver: solve.Builtin, TimeLimit: time.Nanosecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkCurve(t, curve)
+	if last := curve.Loosest(); curve.Points[0].Limit != 0 || int(last.Limit) != allExecutors(problem) || last.Plan.Status != placement.Feasible {
+		t.Errorf("the curve runs from %v to %v moves, and ends %s", curve.Points[0].Limit, last.Limit, last.Plan.Status)
+	}
 }

@@ -32,6 +32,11 @@ func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options
 		return Curve{Axis: Moves, Points: []Point{loosest}}, explain(ctx, scope, options, loosest.Plan)
 	}
 	loosest.Limit = float64(*loosest.Plan.Moves)
+	// More moves than an optimal plan's gain nothing. Of another plan that is not known, and a last
+	// point at its own moves could be proven optimal and so hide all that further moves would save.
+	if loosest.Plan.Status != placement.Optimal {
+		loosest.Limit = float64(mostMoves(scope))
+	}
 
 	searching, stop := withTimeLimit(ctx, timeShare(ctx, fewestShare))
 	defer stop()
@@ -40,8 +45,7 @@ func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options
 		return Curve{}, err
 	}
 	curve := Curve{Axis: Moves, Floor: float64(floor)}
-	limits := spread(*fewest.Moves, *loosest.Plan.Moves, points)
-	for _, limit := range limits[:len(limits)-1] {
+	for _, limit := range stepsBefore(*fewest.Moves, *loosest.Plan.Moves, int(loosest.Limit) > *loosest.Plan.Moves, points) {
 		curve.Points = append(curve.Points, Point{Limit: float64(limit), Problem: loosest.Problem})
 	}
 	curve.Points = append(curve.Points, loosest)
@@ -49,6 +53,15 @@ func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options
 	return curve, trace(ctx, curve.Points, func(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error) {
 		return limited(scope, int(point.Limit)).Solve(ctx, options)
 	}, options)
+}
+
+// mostMoves is the most moves that a scope allows.
+func mostMoves(scope *replan.Scope) int {
+	most := allExecutors(scope.Problem())
+	if limit := scope.Request().MaxMoves; limit != nil {
+		most = min(most, *limit)
+	}
+	return most
 }
 
 // limited returns the scope that allows so many moves, in place of any limit that it had.

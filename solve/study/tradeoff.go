@@ -90,19 +90,19 @@ func (s utilizationScale) stepOf(plan *placement.Plan) int {
 // trace plans up to so many points, from a step to the point with the least traffic.
 func (s utilizationScale) trace(ctx context.Context, first int, packed Point, most int, options solve.Options) ([]Point, error) {
 	last := s.stepOf(packed.Plan)
-	steps := spread(min(first, last), last, most)
+	peak := float64(last) / s.steps
+	// Beyond the peak of an optimal plan the curve is flat. Of another plan that is not known.
+	if packed.Plan.Status == placement.Optimal && peak < packed.Limit {
+		plan := *packed.Plan
+		packed.Limit, plan.MaxUtilization, packed.Plan = peak, peak, &plan
+	}
 	var points []Point
-	for _, step := range steps[:len(steps)-1] {
+	for _, step := range stepsBefore(min(first, last), last, peak < packed.Limit, most) {
 		limited, err := s.at(step)
 		if err != nil {
 			return nil, err
 		}
 		points = append(points, Point{Limit: limited.Limits.MaxUtilization, Problem: limited})
-	}
-	// Beyond the peak of an optimal plan the curve is flat. Of another plan that is not known.
-	if limit := float64(last) / s.steps; packed.Plan.Status == placement.Optimal && limit < packed.Limit {
-		plan := *packed.Plan
-		packed.Limit, plan.MaxUtilization, packed.Plan = limit, limit, &plan
 	}
 	points = append(points, packed)
 	options.Starts = append(slices.Clip(options.Starts), packed.Plan)
