@@ -4,8 +4,8 @@ import (
 	"slices"
 )
 
-// Part is some of one topology's links. Their volumes add up to the whole's, so the least costs of the parts,
-// each with all nodes to itself, add up to a bound on the whole.
+// Part is some of one topology's traffic. The parts' volumes add up to the whole's, so their least
+// costs, each with all nodes to itself, add up to a bound on the whole.
 type Part struct {
 	Topology int
 	Links    []Link

@@ -17,6 +17,9 @@ const (
 	searchWork = 4_000_000 // for each node
 )
 
+// leastPromise keeps a small share of the work for a prover that seems unable to close the gap.
+const leastPromise = 0.02
+
 // searchBudget ends a local search that no prover will end. It is no less than for ten nodes.
 func searchBudget(model *formulate.Model) int { return searchWork * max(10, len(model.KindOf)) }
 
@@ -143,7 +146,7 @@ func (r *race) nextProver() prover {
 	for _, p := range r.provers {
 		promise := 1.0
 		if r.best != nil {
-			promise = max(0.02, (p.Reach()-r.bound)/(r.cost-r.bound))
+			promise = max(leastPromise, (p.Reach()-r.bound)/(r.cost-r.bound))
 		}
 		if turn := float64(p.Work()) / promise; !p.Done() && turn < least {
 			next, least = p, turn

@@ -8,7 +8,8 @@ import (
 
 const (
 	// firstBudget is the work for one topology and kind in the first exact pricing.
-	firstBudget    = 4_000_000
+	firstBudget = 4_000_000
+	// firstLooseness starts [effort].looseness.
 	firstLooseness = 0.1
 )
 

@@ -11,6 +11,8 @@ import (
 const (
 	// worthwhile is the least reduced cost, in the LP's unit, for which a column is added.
 	worthwhile = 1e-5
+	// stride is a prime, so that steps of it scatter over the columns.
+	stride = 7919
 )
 
 // generator is a master with its supply of columns.
@@ -82,7 +84,7 @@ func (g *generator) otherStarts(used []pricing.Column) []pricing.Column {
 		if kind := g.turn % len(g.kindRow); kind != c.Kind && g.kindRow[kind] >= 0 {
 			starts = append(starts, pricing.Column{Kind: kind, Pattern: c.Pattern})
 		}
-		if other := g.columns[g.turn*7919%len(g.columns)]; !other.slack() {
+		if other := g.columns[g.turn*stride%len(g.columns)]; !other.slack() {
 			starts = append(starts, other.Column)
 		}
 	}

@@ -14,8 +14,10 @@ import (
 const (
 	// typicalCost is what an average node costs in the LP's unit, far above its tolerances.
 	typicalCost = 1000
-	// fractional is the least distance from a whole number that counts as one.
+	// fractional is the distance from a whole number past which a value is not whole.
 	fractional = 1e-6
+	// roundingError is a few times the share by which one product or sum may be off.
+	roundingError = 1e-15
 )
 
 // master is the LP that chooses how many nodes take each known pattern. Slack columns let it break
@@ -116,12 +118,11 @@ func (m *master) addRow(r row, columns []int, weights []float64) int {
 }
 
 func (m *master) addSlacks(row int, signs ...float64) {
-	const penalty = firstWidth
-	m.rows[row].width = penalty
+	m.rows[row].width = firstWidth
 	added := make([]lp.Column, len(signs))
 	for i, sign := range signs {
-		m.columns = append(m.columns, &column{cost: penalty, row: row, sign: sign})
-		added[i] = lp.Column{Cost: penalty, Upper: math.Inf(1), Entries: []lp.Entry{{Row: row, Weight: sign}}}
+		m.columns = append(m.columns, &column{cost: firstWidth, row: row, sign: sign})
+		added[i] = lp.Column{Cost: firstWidth, Upper: math.Inf(1), Entries: []lp.Entry{{Row: row, Weight: sign}}}
 	}
 	m.relaxation.AddColumns(added)
 }
@@ -289,7 +290,7 @@ func (m *master) bound(ceilings []float64) float64 {
 		}
 		bound, magnitude = bound+worth, magnitude+math.Abs(worth)
 	}
-	return bound - magnitude*1e-15*math.Sqrt(float64(len(duals)))
+	return bound - magnitude*roundingError*math.Sqrt(float64(len(duals)))
 }
 
 // used lists the patterns that the last solution takes, and how many of each.
@@ -318,7 +319,7 @@ func (m *master) drop(picks func(j int, c *column) bool) {
 	m.relaxation.DeleteColumns(dropped)
 }
 
-// dropCostlyColumns halves the patterns once they are many, keeping those of least reduced cost.
+// dropCostlyColumns keeps, once the columns are many, the three fifths of least reduced cost.
 func (m *master) dropCostlyColumns() {
 	if len(m.columns) < 300+12*len(m.rows) || len(m.duals) != len(m.rows) {
 		return

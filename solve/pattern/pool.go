@@ -13,6 +13,8 @@ const (
 	maxPool = 20_000
 	// fromPool is how many of a list's best patterns join the master at once.
 	fromPool = 40
+	// scanWork is the work to price one listed pattern.
+	scanWork = 200
 )
 
 // tryListing lists every pattern whose reduced cost fits in the node's gap, if they are few. No
@@ -45,9 +47,6 @@ func (p *Prover) tryListing(ctx context.Context) bool {
 	p.closedBound = min(p.closedBound, p.cutoff()) // of the layouts that use a pattern off the list
 	return true
 }
-
-// scanWork is the work to price one listed pattern.
-const scanWork = 200
 
 // priceFromPool is exact pricing for a node with a list. It reports whether it added columns.
 func (p *Prover) priceFromPool(prices *pricing.Prices, thresholds []float64) bool {

@@ -91,7 +91,7 @@ func (p *Prover) plant(model *formulate.Model, bound float64) {
 func (p *Prover) rescale() {
 	old := p.generator
 	old.relaxation.Close()
-	p.plant(p.model, p.leastOpenBound())
+	p.plant(p.model, p.leastBound())
 	p.add(old.patterns())
 	p.work += old.totalWork()
 }
@@ -123,7 +123,7 @@ func (p *Prover) Best() formulate.Layout { return p.best }
 
 // Bound is a cost that no layout goes below; +Inf if there is none.
 func (p *Prover) Bound() float64 {
-	bound := formulate.RoundUp(p.leastOpenBound(), p.grain)
+	bound := formulate.RoundUp(p.leastBound(), p.grain)
 	if p.best == nil && bound > p.model.MostCost()+p.bestCost*Precision {
 		return math.Inf(1)
 	}

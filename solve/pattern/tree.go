@@ -84,8 +84,8 @@ func (p *Prover) enter(n *node) {
 	p.add(n.starts)
 }
 
-// leastOpenBound is the least bound of any node that is not closed.
-func (p *Prover) leastOpenBound() float64 {
+// leastBound is the least bound of any leaf of the tree, open or closed.
+func (p *Prover) leastBound() float64 {
 	bounds := []float64{p.closedBound}
 	if p.current != nil {
 		bounds = append(bounds, p.current.bound)
