@@ -74,7 +74,7 @@ func (w *pairWalk) placeBlock(ctx context.Context, b block) {
 			if g.hasDirect(i, j) || w.repeats(w.settledPair, j, w.rows) {
 				continue
 			}
-			if w.placePair(i, j, b.rate); w.stuck != nowhere {
+			if w.placePair(i, j, b.rate); w.stuck != nowhere || ctx.Err() != nil {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"stormplace/io/summary"
 	"stormplace/placement"
@@ -86,7 +87,10 @@ func bound(least, traffic float64) string {
 	return Number(least)
 }
 
-func excess(share float64) string { return when(share > summary.SameTraffic, "+") + gap(share) }
+func excess(share float64) string {
+	text := gap(share)
+	return when(share > summary.SameTraffic && !strings.HasPrefix(text, "<"), "+") + text
+}
 
 func peak(row summary.Row) string {
 	switch {

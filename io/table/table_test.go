@@ -13,7 +13,7 @@ func TestFigures(t *testing.T) {
 		{Number(0), "0"}, {Number(661.75), "661.8"}, {Number(999.99), "1,000"}, {Number(-123456), "-123,456"},
 		{Number(1e15), "1,000,000,000,000,000"}, {Number(1e-6), "1e-06"},
 		{Percent(0), "0%"}, {Percent(1e-9), "<0.01%"}, {Percent(0.0012), "0.12%"}, {Percent(1), "100%"}, {Percent(25), "2,500%"},
-		{excess(0.5), "+50%"}, {excess(-1e-12), "0%"}, {Seconds(0.0123), "12 ms"}, {Count(2, "topology"), "2 topologies"},
+		{excess(0.5), "+50%"}, {excess(-1e-12), "0%"}, {excess(1e-5), "<0.01%"}, {Seconds(0.0123), "12 ms"}, {Count(2, "topology"), "2 topologies"},
 		{bound(2999999100, 3e9), "≈3,000,000,000"}, {bound(2999990000, 3e9), "2,999,990,000"}, {bound(5129.164, 5129.167), "5,129"}, {bound(0, 0), "0"},
 		{Shorten("abcdefghij", 5), "ab…ij"}, {Printable("é\x1b[0m\n節"), `é\x1b[0m\n節`},
 	} {

@@ -40,7 +40,7 @@ func (c Comparison) Lead() *placement.Plan {
 func Entrant(problem *placement.Problem, name string, plan *placement.Plan) *placement.Plan {
 	var entrant *placement.Plan
 	if len(plan.Workers) == 0 && (plan.Status == placement.Unknown || plan.Status == placement.Infeasible) {
-		const unchecked = "the file holds no plan; its status, %s, and any reasons below are its own and were not checked"
+		const unchecked = "the file holds no plan; its status, %s, and its reasons were not checked"
 		entrant = problem.NoPlan(placement.Unknown, append([]string{fmt.Sprintf(unchecked, plan.Status)}, plan.Reasons...)...)
 		entrant.Seconds = plan.Seconds
 	} else {

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"stormplace/placement"
@@ -70,8 +71,11 @@ func timeShare(ctx context.Context, parts int) time.Duration {
 // point must be valid at the later ones. A point that comes with an optimal plan keeps it.
 //
 // Every solve starts from all the plans so far, so no point is worse than a tighter one. Time
-// that easy points leave over goes to those that ran out of it.
-func trace(ctx context.Context, points []Point, solveAt pointSolver, options solve.Options) error {
+// that easy points leave over goes to those that ran out of it. Points that it cannot reach
+// soon after the context ends are left out of the result.
+func trace(ctx context.Context, points []Point, solveAt pointSolver, options solve.Options) ([]Point, error) {
+	overdue, release := after(ctx, overtime)
+	defer release()
 	plan := func(point *Point, limit time.Duration) error {
 		options.TimeLimit = limit
 		found, err := solveAt(ctx, *point, options)
@@ -89,16 +93,17 @@ func trace(ctx context.Context, points []Point, solveAt pointSolver, options sol
 	}
 	late := 0
 	for i := range points {
-		if known := points[i].Plan; known != nil && known.Status == placement.Optimal {
+		if known := points[i].Plan; known != nil && known.Status == placement.Optimal || i > 0 && overdue.Err() != nil {
 			continue
 		}
 		if err := plan(&points[i], timeShare(ctx, len(points)-i)); err != nil {
-			return err
+			return nil, err
 		}
 		if points[i].Plan.Stopped == placement.StopTime {
 			late++
 		}
 	}
+	points = slices.DeleteFunc(points, func(point Point) bool { return point.Plan == nil })
 	for i := range points {
 		point, limit := &points[i], time.Duration(0)
 		if point.Plan.Stopped == placement.StopTime {
@@ -115,13 +120,23 @@ func trace(ctx context.Context, points []Point, solveAt pointSolver, options sol
 			continue
 		}
 		if err := plan(point, limit); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for i := len(points) - 1; i > 0; i-- {
 		inheritBound(points[i-1].Plan, points[i].Plan)
 	}
-	return nil
+	return points, nil
+}
+
+// overtime is how long a curve goes on after its time has ended. Even with no time, each point
+// has a plan to check, which on the largest problems takes most of a second.
+const overtime = 200 * time.Millisecond
+
+// after returns a context that ends a while after another.
+func after(ctx context.Context, delay time.Duration) (later context.Context, release func() bool) {
+	later, end := context.WithCancel(context.WithoutCancel(ctx))
+	return later, context.AfterFunc(ctx, func() { time.AfterFunc(delay, end) })
 }
 
 // better reports whether a is valid and beats b in the order of the objectives.

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -168,5 +169,40 @@ func TestMovesCurveWithoutTimeLeavesItsEndOpen(t *testing.T) {
 	checkCurve(t, curve)
 	if last := curve.Loosest(); curve.Points[0].Limit != 0 || int(last.Limit) != allExecutors(problem) || last.Plan.Status != placement.Feasible {
 		t.Errorf("the curve runs from %v to %v moves, and ends %s", curve.Points[0].Limit, last.Limit, last.Plan.Status)
+	}
+}
+
+func TestOverdueCurveLeavesOutPoints(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	slow := func(context.Context, Point, solve.Options) (*placement.Plan, error) {
+		cancel()
+		time.Sleep(overtime)
+		return &placement.Plan{Status: placement.Feasible}, nil
+	}
+	points := make([]Point, 100)
+	points[99] = Point{Limit: 99, Plan: &placement.Plan{Status: placement.Feasible}}
+	traced, err := trace(ctx, points, slow, solve.Options{})
+	if err != nil || len(traced) < 2 || len(traced) == 100 || traced[len(traced)-1].Limit != 99 {
+		t.Errorf("got %d points, %v", len(traced), err)
+	}
+}
+
+func TestIdleNodesDoNotCountTowardsASize(t *testing.T) {
+	for _, c := range []struct {
+		allowed []string
+		want    int
+	}{{nil, 2}, {[]string{"other", "n-3", "n-5"}, 5}} {
+		problem, err := placement.NewProblem(&placement.Spec{
+			Nodes:      []placement.NodeSpec{{ID: "other", Slots: 1}, {ID: "n", Count: 5, Slots: 1}},
+			Topologies: []placement.TopologySpec{{ID: "t", Workers: 3, Components: []placement.ComponentSpec{{ID: "a", Executors: 3, Nodes: c.allowed}}}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan := problem.Plan(placement.Assignment{{Node: 0, Executors: []int{0}}, {Node: 3, Executors: []int{1}}, {Node: 5, Executors: []int{2}}})
+		if used, moved := withoutIdle(problem, 1, 5, plan); used != c.want || (moved == nil) != (c.want == 5) {
+			t.Errorf("on the nodes %q: %d nodes, %+v; want %d", c.allowed, used, moved, c.want)
+		}
 	}
 }

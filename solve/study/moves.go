@@ -50,9 +50,10 @@ func MovesTradeoff(ctx context.Context, scope *replan.Scope, points int, options
 	}
 	curve.Points = append(curve.Points, loosest)
 	options.Starts = append([]*placement.Plan{fewest, loosest.Plan}, options.Starts...)
-	return curve, trace(ctx, curve.Points, func(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error) {
+	curve.Points, err = trace(ctx, curve.Points, func(ctx context.Context, point Point, options solve.Options) (*placement.Plan, error) {
 		return limited(scope, int(point.Limit)).Solve(ctx, options)
 	}, options)
+	return curve, err
 }
 
 // mostMoves is the most moves that a scope allows.

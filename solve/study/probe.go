@@ -48,6 +48,7 @@ func probe(ctx context.Context, problem *placement.Problem, options solve.Option
 // for the later ones.
 type ladder struct {
 	last    int
+	likely  int                             // a step that probably has a plan, or 0
 	large   bool                            // failing to fill such a problem to the brim takes long, so it is tried last
 	refuted func(step int) bool             // by counting, which is quick
 	status  func(step int) placement.Status // by solving
@@ -80,6 +81,9 @@ func (l ladder) lowest() (step, floor int) {
 	openings := []int{min(floor+roomySteps, l.last), l.last}
 	if !l.large {
 		openings = append([]int{floor}, openings...)
+	}
+	if l.likely > floor+roomySteps && l.likely < l.last {
+		openings = slices.Insert(openings, len(openings)-1, l.likely)
 	}
 	fails := floor - 1
 	for _, step := range slices.Compact(openings) {
@@ -115,7 +119,7 @@ func gallop(fails, passes int, holds func(int) bool) int {
 
 // tightest climbs a ladder of edits to a problem. It returns the lowest step with a plan and the floor, as
 // [ladder.lowest] does, and that plan. It takes a part of the time left.
-func tightest(ctx context.Context, problem *placement.Problem, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
+func tightest(ctx context.Context, problem *placement.Problem, likely, last int, at func(step int) (*placement.Problem, error), options solve.Options, work int) (step, floor int, plan *placement.Plan, err error) {
 	plans := map[int]*placement.Plan{}
 	ctx, cancel := withTimeLimit(ctx, timeShare(ctx, 2))
 	defer cancel()
@@ -126,7 +130,7 @@ func tightest(ctx context.Context, problem *placement.Problem, last int, at func
 		return problem
 	}
 	step, floor = ladder{
-		last: last, large: sizeOf(problem) >= largeSize,
+		last: last, likely: likely, large: sizeOf(problem) >= largeSize,
 		refuted: func(step int) bool {
 			problem := problemAt(step)
 			return err == nil && replan.Whole(problem).Impossible() != nil

@@ -29,13 +29,17 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 	plenty := min(cmp.Or(most, today+mostWorkers(problem)), allowed)
 	// Step 1 is no node at all.
 	at := func(step int) (*placement.Problem, error) { return problem.WithNodeCount(group, step-1) }
-	step, floor, start, err := tightest(ctx, problem, plenty+1, at, options, sizeWork)
+	step, floor, start, err := tightest(ctx, problem, today+1, plenty+1, at, options, sizeWork)
 	if err != nil {
 		return Curve{}, err
 	}
 	curve := Curve{Axis: Nodes, Floor: float64(floor - 1)}
 	counts := []int{min(cmp.Or(most, today), plenty)}
 	if fewest := step - 1; step > 0 {
+		// A search that was cut short may have ended on a plan that leaves nodes idle.
+		if used, plan := withoutIdle(problem, group, fewest, start); plan != nil {
+			fewest, start = used, plan
+		}
 		options.Starts = append([]*placement.Plan{start}, options.Starts...)
 		counts = spread(fewest, min(cmp.Or(most, max(today, fewest+spareNodes)), allowed), points)
 	}
@@ -46,7 +50,7 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 		}
 		curve.Points = append(curve.Points, Point{Limit: float64(nodes), Problem: sized})
 	}
-	if err := trace(ctx, curve.Points, solvePoint, options); err != nil {
+	if curve.Points, err = trace(ctx, curve.Points, solvePoint, options); err != nil {
 		return Curve{}, err
 	}
 	shown := curve.Loosest()
@@ -61,6 +65,38 @@ func Size(ctx context.Context, problem *placement.Problem, group, most, points i
 	}
 	shown.Plan.Reasons = slices.Insert(shown.Plan.Reasons, 0, verdict+"; what follows is for "+count(int(shown.Limit), "node"))
 	return curve, err
+}
+
+// withoutIdle takes a plan for so many nodes in a group, and moves it onto as many as it uses. It
+// returns that count and plan, or no plan if no node is idle or a rule names one that would go.
+func withoutIdle(problem *placement.Problem, group, nodes int, plan *placement.Plan) (int, *placement.Plan) {
+	sized, err := problem.WithNodeCount(group, nodes)
+	if err != nil || nodes == 0 {
+		return nodes, nil
+	}
+	first := 0
+	for _, entry := range sized.Spec.Nodes[:group] {
+		first += max(entry.Count, 1)
+	}
+	members, renamed := sized.Nodes[first:first+nodes], map[string]string{}
+	moved := &placement.Plan{Workers: slices.Clone(plan.Workers)}
+	for w, worker := range moved.Workers {
+		if n, err := sized.FindNode(worker.Node); err != nil || n < first || n >= first+nodes {
+			continue
+		}
+		if _, seen := renamed[worker.Node]; !seen {
+			renamed[worker.Node] = members[len(renamed)].ID
+		}
+		moved.Workers[w].Node = renamed[worker.Node]
+	}
+	used := len(renamed)
+	if used == nodes {
+		return nodes, nil
+	}
+	if smaller, err := problem.WithNodeCount(group, used); err != nil || !smaller.Evaluate(moved).Valid() {
+		return nodes, nil
+	}
+	return used, moved
 }
 
 // mostWorkers bounds the workers of any plan, and so the nodes that it can use.

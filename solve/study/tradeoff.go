@@ -37,7 +37,7 @@ func Tradeoff(ctx context.Context, problem *placement.Problem, points int, optio
 	}
 
 	scale := utilizationScale{problem, math.Pow(10, 3-math.Ceil(math.Log10(min(peak, 1))))}
-	first, floor, even, err := tightest(ctx, problem, scale.stepOf(packed.Plan)-1, scale.at, options, evenWork)
+	first, floor, even, err := tightest(ctx, problem, 0, scale.stepOf(packed.Plan)-1, scale.at, options, evenWork)
 	if err != nil {
 		return Curve{}, err
 	}
@@ -106,7 +106,7 @@ func (s utilizationScale) trace(ctx context.Context, first int, packed Point, mo
 	}
 	points = append(points, packed)
 	options.Starts = append(slices.Clip(options.Starts), packed.Plan)
-	return points, trace(ctx, points, solvePoint, options)
+	return trace(ctx, points, solvePoint, options)
 }
 
 // firstOfMany solves in one of so many parts of the time. If that gives no answer, it goes on for
