@@ -38,18 +38,6 @@ func (m *Model) WithMargin() *Model {
 	return safe
 }
 
-// stayQuota asks that every executor stays at home.
-func (m *Model) stayQuota() Quota {
-	quota := Quota{Name: "stay", Credits: make([][]Credit, len(m.Kinds))}
-	for node, credits := range m.homeCredits() {
-		quota.Credits[m.KindOf[node]] = credits
-		for _, credit := range credits {
-			quota.Need += credit.Most
-		}
-	}
-	return quota
-}
-
 func compile(problem *placement.Problem, home [][]int, scale float64) *Model {
 	m := &Model{Problem: problem, Supplies: []string{"slots", "GPU power"}, Home: home}
 	var resources []int
@@ -121,28 +109,6 @@ func appendFloats(key []byte, values []float64) []byte {
 		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(value))
 	}
 	return key
-}
-
-// homeCredits counts, for each node, the executors of each demand that are at home there.
-func (m *Model) homeCredits() [][]Credit {
-	credits := make([][]Credit, len(m.Problem.Nodes))
-	for t, home := range m.Home {
-		for _, demand := range m.Topologies[t].Demands {
-			for _, executor := range demand.Executors {
-				node := home[executor]
-				if node < 0 {
-					continue
-				}
-				here := credits[node]
-				if last := len(here) - 1; last >= 0 && here[last].Topology == t && here[last].Group == demand.Group {
-					here[last].Most++
-				} else {
-					credits[node] = append(here, Credit{t, demand.Group, 1})
-				}
-			}
-		}
-	}
-	return credits
 }
 
 // confineClasses restates each component's allowed nodes as kinds.

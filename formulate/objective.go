@@ -1,7 +1,6 @@
 package formulate
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -68,65 +67,6 @@ func RoundUp(bound, grain float64) float64 {
 	return max(bound, math.Ceil(bound/grain*(1-1e-12)-1e-9)*grain)
 }
 
-// LeastCost is a quick lower bound on the cost of every layout of a whole compiled model. Each
-// executor has room for only so many of its partners on its node, and its traffic with the others
-// must cross.
-func (m *Model) LeastCost() float64 {
-	least := 0.0
-	for i := range m.Topologies {
-		least += m.Topologies[i].leastCost(m.room)
-	}
-	return least * (1 - sumSlack)
-}
-
-func (t *Topology) leastCost(room []float64) float64 {
-	if t.Executors() == 0 {
-		return 0
-	}
-	crossing := make([]float64, len(t.Groups)) // by group: what one of its executors cannot keep
-	lightest := make([]float64, len(t.Groups))
-	for s, limit := range room {
-		for g := range t.Groups {
-			lightest[g] = t.lightest(g, s)
-		}
-		for g := range t.Groups {
-			crossing[g] = max(crossing[g], t.crowdedOut(g, lightest, limit-t.WorkerUse[s]))
-		}
-	}
-	least := 0.0
-	for g, group := range t.Groups {
-		least += crossing[g] * float64(group.Size) / 2 // each pair counts at both ends
-	}
-	return least
-}
-
-// crowdedOut is the traffic between an executor of a group and the partners that a fractional
-// knapsack leaves out. Partners of several classes may overlap, so each has the room to itself.
-func (t *Topology) crowdedOut(group int, use []float64, room float64) float64 {
-	type partner struct{ rate, use, count float64 }
-	var partners []partner
-	crossing := 0.0
-	for _, l := range slices.Concat(t.Groups[group].Sends, t.Groups[group].Gets) {
-		link := &t.Links[l]
-		other := link.From + link.To - group
-		switch size := float64(t.Groups[other].Size); {
-		case link.NearestFirst || use[other] == 0:
-		case other == group || max(other, group) >= len(t.Classes):
-			crossing += link.PairRate() * max(0, size-room/use[other])
-		default:
-			partners = append(partners, partner{link.PairRate(), use[other], size})
-		}
-	}
-	slices.SortFunc(partners, func(a, b partner) int { return cmp.Compare(b.rate*a.use, a.rate*b.use) })
-	room -= use[group]
-	for _, p := range partners {
-		kept := max(0, min(p.count, room/p.use))
-		room -= kept * p.use
-		crossing += p.rate * max(0, p.count*(1-sumSlack)-kept)
-	}
-	return crossing
-}
-
 // CostShares divides a layout's cost among the executors, by topology and demand: the two ends of
 // a link bear equal shares of what crosses on it.
 func (m *Model) CostShares(layout Layout) [][]float64 {
@@ -153,4 +93,48 @@ func (m *Model) CostShares(layout Layout) [][]float64 {
 		}
 	}
 	return shares
+}
+
+// Cost is the traffic that leaves a place with these counts, plus the cost of its classes.
+func (t *Topology) Cost(counts []Count) float64 {
+	cost := 0.0
+	var buffer [16]int
+	shared := buffer[:0]
+	leave := func(group, n int) {
+		for _, l := range t.Groups[group].Sends {
+			link := &t.Links[l]
+			cost += link.Leaving(n, t.Count(link.To, counts))
+		}
+	}
+	for _, count := range counts {
+		class := &t.Classes[count.Class]
+		cost += class.Cost * float64(count.N)
+		leave(count.Class, count.N)
+		shared = append(shared, class.Groups[1:]...)
+	}
+	slices.Sort(shared)
+	for _, group := range slices.Compact(shared) {
+		if len(t.Groups[group].Sends) > 0 {
+			leave(group, t.Count(group, counts))
+		}
+	}
+	return cost
+}
+
+// PatternCost is a node's share of the objective.
+func (m *Model) PatternCost(pattern Pattern) float64 {
+	cost := 0.0
+	for _, piece := range pattern {
+		cost += m.Topologies[piece.Topology].Cost(piece.Counts)
+	}
+	return cost
+}
+
+// Cost is the objective: in a compiled model, the inter-node traffic.
+func (m *Model) Cost(layout Layout) float64 {
+	cost := 0.0
+	for _, pattern := range layout {
+		cost += m.PatternCost(pattern)
+	}
+	return cost
 }

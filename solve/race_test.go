@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"stormplace/benchmarks/generate"
+	"stormplace/benchmarks/generate/generatetest"
 	"stormplace/placement"
 	"stormplace/placement/placementtest"
 	"stormplace/solve"
@@ -30,15 +31,7 @@ func TestModelsAgree(t *testing.T) {
 
 func teamProblem(t *testing.T, seed uint64) *placement.Problem {
 	t.Helper()
-	spec, err := generate.Problem(generate.Options{Family: generate.Team, Seed: seed})
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := placement.NewProblem(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
+	return generatetest.Problem(t, generate.Options{Family: generate.Team, Seed: seed})
 }
 
 func TestThreadsDoNotChangeThePlan(t *testing.T) {

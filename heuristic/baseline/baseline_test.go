@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"stormplace/benchmarks/generate"
+	"stormplace/benchmarks/generate/generatetest"
 	"stormplace/formulate"
 	"stormplace/io/problemfile"
 	"stormplace/placement"
@@ -189,21 +190,8 @@ func TestGreedyPlansKeepEveryRule(t *testing.T) {
 	}
 }
 
-func generated(t *testing.T, o generate.Options) *placement.Problem {
-	t.Helper()
-	spec, err := generate.Problem(o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := placement.NewProblem(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
-
 func TestMethodsRepeatAndStopWhenAsked(t *testing.T) {
-	p := generated(t, generate.Options{Family: generate.Team, Seed: 7})
+	p := generatetest.Problem(t, generate.Options{Family: generate.Team, Seed: 7})
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for name, run := range methods {
@@ -294,7 +282,7 @@ func TestBlocksCoverEachPairOnceByFallingRate(t *testing.T) {
 func TestShortCutsChangeNothing(t *testing.T) {
 	for seed := range uint64(40) {
 		family := []generate.Family{generate.Team, generate.Production}[seed%2]
-		m := formulate.Compile(generated(t, generate.Options{Family: family, Seed: seed, Executors: 150, Topologies: 1}))
+		m := formulate.Compile(generatetest.Problem(t, generate.Options{Family: family, Seed: seed, Executors: 150, Topologies: 1}))
 		j := newJob(m, 0, largest(nodeLevel(m).limits), new(0))
 		l := level{limits: slices.Repeat([][]float64{j.limit}, j.fewest+3), load: j.load, keeps: j.keeps}
 		quick, plain := newPairWalk(m, l, j.traffic, j.executors), newPairWalk(m, l, j.traffic, j.executors)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"stormplace/benchmarks/generate"
+	"stormplace/benchmarks/generate/generatetest"
 	"stormplace/formulate"
 	"stormplace/heuristic/baseline"
 	"stormplace/placement"
@@ -74,14 +75,7 @@ func TestSmallNodesAreExact(t *testing.T) {
 // greedyLayout returns a made-up problem with a layout, which is nil at a dead end.
 func greedyLayout(tb testing.TB, o generate.Options) (*formulate.Model, formulate.Layout) {
 	tb.Helper()
-	spec, err := generate.Problem(o)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	p, err := placement.NewProblem(spec)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	p := generatetest.Problem(tb, o)
 	m := formulate.Compile(p)
 	assignment, err := baseline.Greedy(tb.Context(), m)
 	if err != nil {

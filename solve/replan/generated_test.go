@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"stormplace/benchmarks/generate"
+	"stormplace/benchmarks/generate/generatetest"
 	"stormplace/placement"
 	"stormplace/solve"
 	"stormplace/solve/replan"
@@ -13,15 +14,7 @@ import (
 
 func generated(t *testing.T, family generate.Family, seed uint64) *placement.Problem {
 	t.Helper()
-	spec, err := generate.Problem(generate.Options{Family: family, Seed: seed, Executors: 48, Topologies: 2, Nodes: 8, Fill: 0.6})
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := placement.NewProblem(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
+	return generatetest.Problem(t, generate.Options{Family: family, Seed: seed, Executors: 48, Topologies: 2, Nodes: 8, Fill: 0.6})
 }
 
 // A move touches the worker that it leaves and the one that it joins, and need touch no other.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stormplace/benchmarks/generate"
+	"stormplace/benchmarks/generate/generatetest"
 	"stormplace/placement"
 	"stormplace/placement/placementtest"
 	"stormplace/solve"
@@ -137,27 +138,12 @@ func TestAHurriedCurveKeepsItsPromises(t *testing.T) {
 
 func generated(t *testing.T) *placement.Problem {
 	t.Helper()
-	spec, err := generate.Problem(generate.Options{Family: "team", Seed: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := placement.NewProblem(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
+	return generatetest.Problem(t, generate.Options{Family: "team", Seed: 1})
 }
 
 // A curve that ended at today's plan, which is trivially the best with no moves, would say that moves gain nothing.
 func TestMovesCurveWithoutTimeLeavesItsEndOpen(t *testing.T) {
-	spec, err := generate.Problem(generate.Options{Family: "team", Seed: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := placement.NewProblem(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
+	problem := generatetest.Problem(t, generate.Options{Family: "team", Seed: 1})
 	today, err := solve.Solve(t.Context(), problem, solve.Options{Solver: solve.Builtin, AnyPlan: true})
 	if err != nil {
 		t.Fatal(err)

@@ -59,7 +59,7 @@ func TestRelaxationsAgree(t *testing.T) {
 		if rows := 10 + random.IntN(60); seed%8 == 0 {
 			program = lptest.Master(random, rows, 8*rows, 10, 1+int(seed%3))
 		}
-		theirs, ours := lp.Load(solver, program), lp.Load(simplex.New(), program)
+		theirs, ours := lptest.Load(solver, program), lptest.Load(simplex.New(), program)
 		for step := range 15 {
 			want, got := theirs.Solve(t.Context()), ours.Solve(t.Context())
 			if got.Status != want.Status || !lptest.Near(got.Objective, want.Objective) {
@@ -122,7 +122,7 @@ func TestAwaitGivesUp(t *testing.T) {
 func TestNotANumberFails(t *testing.T) {
 	solver := lptest.Need(t, Open)
 	program := &lp.Program{Columns: []lp.Column{{Cost: math.NaN(), Upper: 1}}}
-	relaxation := lp.Load(solver, program)
+	relaxation := lptest.Load(solver, program)
 	defer relaxation.Close()
 	for _, got := range []lp.Solution{relaxation.Solve(t.Context()), solver.SolveInteger(t.Context(), program, lp.IntegerOptions{})} {
 		if got.Status != lp.Failed {

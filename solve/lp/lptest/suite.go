@@ -35,7 +35,7 @@ func SurviveInterruption(t *testing.T, solver lp.Solver) {
 	random := rand.New(rand.NewPCG(1, 6))
 	large, small := Master(random, 60, 12000, 60, 2), Master(random, 14, 70, 14, 2)
 	optimum := solver.SolveInteger(t.Context(), small, lp.IntegerOptions{}).Objective
-	relaxation := lp.Load(solver, large)
+	relaxation := Load(solver, large)
 	defer relaxation.Close()
 	for _, limit := range []time.Duration{0, 100 * time.Microsecond, time.Millisecond, 10 * time.Millisecond} {
 		ctx, cancel := context.WithTimeout(t.Context(), limit)

@@ -21,7 +21,7 @@ func BenchmarkMaster(b *testing.B) {
 		b.Run(fmt.Sprintf("%dx%d", shape.rows, shape.columns), func(b *testing.B) {
 			program := lptest.Master(rand.New(rand.NewPCG(1, 1)), shape.rows, shape.columns, shape.window, shape.maxCount)
 			for b.Loop() {
-				master := lp.Load(New(), &lp.Program{Rows: program.Rows, Columns: program.Columns[:shape.rows]})
+				master := lptest.Load(New(), &lp.Program{Rows: program.Rows, Columns: program.Columns[:shape.rows]})
 				for first := shape.rows; first < len(program.Columns); first += shape.batch {
 					master.AddColumns(program.Columns[first : first+shape.batch])
 					if status := master.Solve(b.Context()).Status; status != lp.Optimal {

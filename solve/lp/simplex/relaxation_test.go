@@ -15,9 +15,9 @@ func TestEdits(t *testing.T) {
 	for seed := range uint64(1500) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		program := lptest.Mixed(random, random.IntN(20), random.IntN(40))
-		warm := lp.Load(New(), program)
+		warm := lptest.Load(New(), program)
 		for step := range 20 {
-			got, want := warm.Solve(t.Context()), lp.Load(New(), program).Solve(t.Context())
+			got, want := warm.Solve(t.Context()), lptest.Load(New(), program).Solve(t.Context())
 			seen[got.Status]++
 			if got.Status != want.Status || got.Status == lp.Failed {
 				t.Fatalf("seed %d step %d: warm status %v, cold %v", seed, step, got.Status, want.Status)
@@ -43,7 +43,7 @@ func TestDegenerateMasters(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		rows := 10 + random.IntN(120)
 		program := lptest.Master(random, rows, 10*rows, min(rows, 5+random.IntN(rows)), 1+int(seed%3))
-		solution := lp.Load(New(), program).Solve(t.Context())
+		solution := lptest.Load(New(), program).Solve(t.Context())
 		if err := lptest.CheckOptimal(program, solution); err != nil {
 			t.Fatalf("seed %d: status %v: %v", seed, solution.Status, err)
 		}

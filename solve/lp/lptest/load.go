@@ -1,7 +1,9 @@
-package lp
+package lptest
+
+import "stormplace/solve/lp"
 
 // Load returns a relaxation that holds the program.
-func Load(solver Solver, program *Program) Relaxation {
+func Load(solver lp.Solver, program *lp.Program) lp.Relaxation {
 	relaxation := solver.Relax()
 	for _, row := range program.Rows {
 		relaxation.AddRow(row, nil, nil)
