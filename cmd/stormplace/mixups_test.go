@@ -66,3 +66,10 @@ func TestBatchWithoutItsSolverFailsOnce(t *testing.T) {
 	f.holds("problem.json")
 	f.shell(0, "STORMPLACE_HIGHS=./missing.so stormplace batch problem.json --methods even")
 }
+
+func TestExtensionOfAnotherCommandIsNamed(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	wantText(t, f.stormplace(0, "compare", "problem.json", "-o", "page.html").stderr, `"stormplace report"`)
+	wantText(t, f.stormplace(0, "solve", "problem.json", "-o", "model.lp").stderr, `"stormplace export"`)
+}

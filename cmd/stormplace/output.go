@@ -126,8 +126,14 @@ func (v views) in(format string, color bool) func(io.Writer) error {
 	}
 }
 
+// otherWriters names the command for each extension that show has no view for.
+var otherWriters = map[string]string{"html": "report", formatLP: "export", formatMPS: "export"}
+
 // show writes a result in the format and to the place that resultFlags say.
 func show(c *cli.Context, result views) error {
+	if writer, other := otherWriters[formatOf(outputPath(c))]; other && !c.IsSet("format") {
+		note(`warning: %s gets a table; for what its name says, use "stormplace %s"`, outputPath(c), writer)
+	}
 	return writeOutput(c, result.in(outputFormat(c), outputInColor(c)))
 }
 
