@@ -7,11 +7,16 @@ import (
 	"slices"
 
 	"stormplace/formulate"
+	"stormplace/solve/lp/simplex"
 	"stormplace/solve/pricing"
 )
 
-// maxProbes is how many ways to branch are tried on the LP before one is taken.
-const maxProbes = 6
+const (
+	// maxProbes is how many ways to branch are tried on the LP before one is taken.
+	maxProbes = 6
+	// maxCopiedRows is the largest master that is quick to copy and solve from the start.
+	maxCopiedRows = 60
+)
 
 // split is a way to branch: on how many nodes pass a term, which the LP makes fractional.
 type split struct {
@@ -122,6 +127,15 @@ func (m *master) testsOf(pattern formulate.Pattern) []pricing.Test {
 func (p *Prover) chooseSplit(ctx context.Context, splits []split) split {
 	best, bestScore, probed := splits[0], -1.0, []*pricing.Term{}
 	start, gap := p.objective, max(p.cutoff()-p.objective, p.unit*worthwhile)
+	trial := p.master
+	if len(p.rows) <= maxCopiedRows {
+		// Trials prove nothing, and on a copy they leave no rows behind.
+		trial = p.copyOnto(simplex.New())
+		defer func() {
+			trial.relaxation.Close()
+			p.work = trial.work
+		}()
+	}
 	for _, s := range splits {
 		if len(probed) == maxProbes {
 			break
@@ -130,14 +144,14 @@ func (p *Prover) chooseSplit(ctx context.Context, splits []split) split {
 			continue
 		}
 		probed = append(probed, s.term)
-		r, score := p.termRow(s.term), 1.0
-		was := p.rows[r]
+		r, score := trial.termRow(s.term), 1.0
+		was := trial.rows[r]
 		for _, side := range [][2]float64{{was.lower, math.Floor(s.amount)}, {math.Ceil(s.amount), was.upper}} {
-			p.setBounds(r, side[0], side[1])
-			_, objective := p.probe(ctx)
+			trial.setBounds(r, side[0], side[1])
+			_, objective := trial.probe(ctx)
 			score *= max(gap*1e-4, min(objective-start, 1.5*gap))
 		}
-		p.setBounds(r, was.lower, was.upper)
+		trial.setBounds(r, was.lower, was.upper)
 		if math.IsNaN(score) {
 			continue
 		}

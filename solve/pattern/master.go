@@ -121,7 +121,7 @@ func (m *master) addSlacks(row int, signs ...float64) {
 	added := make([]lp.Column, len(signs))
 	for i, sign := range signs {
 		m.columns = append(m.columns, &column{cost: firstWidth, row: row, sign: sign})
-		added[i] = lp.Column{Cost: firstWidth, Upper: math.Inf(1), Entries: []lp.Entry{{Row: row, Weight: sign}}}
+		added[i] = m.lpColumn(m.columns[len(m.columns)-1])
 	}
 	m.relaxation.AddColumns(added)
 }
@@ -168,7 +168,7 @@ func (m *master) add(candidates []pricing.Column) int {
 		m.known[key] = true
 		c := &column{Column: candidate, key: key, cost: m.model.PatternCost(candidate.Pattern) / m.unit}
 		m.columns = append(m.columns, c)
-		added = append(added, lp.Column{Cost: c.cost, Upper: math.Inf(1), Entries: m.entriesOf(c)})
+		added = append(added, m.lpColumn(c))
 	}
 	m.relaxation.AddColumns(added)
 	m.edits += 2 * len(added)
@@ -209,4 +209,27 @@ func (m *master) addLayout(layout formulate.Layout) {
 		columns[node] = pricing.Column{Kind: m.model.KindOf[node], Pattern: pattern}
 	}
 	m.add(columns)
+}
+
+// copyOnto returns the same LP, unsolved, on another solver. Patterns must not be added to it.
+func (m *master) copyOnto(solver lp.Solver) *master {
+	copied := *m
+	copied.relaxation, copied.rows, copied.columns = solver.Relax(), slices.Clone(m.rows), slices.Clone(m.columns)
+	for _, r := range m.rows {
+		copied.relaxation.AddRow(lp.Row{Lower: r.lower, Upper: r.upper}, nil, nil)
+	}
+	columns := make([]lp.Column, len(m.columns))
+	for j, c := range m.columns {
+		columns[j] = m.lpColumn(c)
+	}
+	copied.relaxation.AddColumns(columns)
+	copied.work, copied.edits = m.work+200*len(columns), 2*len(m.rows)
+	return &copied
+}
+
+func (m *master) lpColumn(c *column) lp.Column {
+	if c.slack() {
+		return lp.Column{Cost: c.cost, Upper: math.Inf(1), Entries: []lp.Entry{{Row: c.row, Weight: c.sign}}}
+	}
+	return lp.Column{Cost: c.cost, Upper: math.Inf(1), Entries: m.entriesOf(c)}
 }
