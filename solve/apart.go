@@ -123,10 +123,9 @@ func (a *apart) merge(ctx context.Context) {
 			pieces = append(pieces, p.pieces...)
 		}
 		searcher, work := search.New(a.model, a.options.Seed+uint64(a.mergeWork)), firstRepairWork*len(a.model.KindOf)/16
-		if layout := search.Complete(ctx, a.model, search.Merge(ctx, a.model, pieces)); layout != nil {
-			if layout, fits := searcher.Repair(ctx, layout, work); fits {
-				a.best = searcher.Improve(ctx, layout, work)
-			}
+		merged := search.Complete(ctx, a.model, search.Merge(ctx, a.model, pieces))
+		if layout := searcher.Mend(ctx, merged, work, work); layout != nil {
+			a.best = layout
 		}
 		a.mergeWork += 2 * work
 	}

@@ -120,8 +120,8 @@ func (r *race) lap(ctx context.Context, work int) (done int) {
 	for p := r.nextProver(); p != nil && done < work && !r.finished(ctx); p = r.nextProver() {
 		before := p.Work()
 		p.Step(ctx)
-		done += p.Work() - before + 1
-		r.work += p.Work() - before + 1
+		spent := p.Work() - before + 1
+		done, r.work = done+spent, r.work+spent
 		r.offer(p.Best())
 		r.raise(p.Bound())
 	}

@@ -31,8 +31,8 @@ func (p *relaxed) Step(ctx context.Context) {
 		return
 	}
 	searcher, work := search.New(p.fine, p.seed+uint64(p.mending)), mendWork*len(best)
-	if layout, fits := searcher.Repair(ctx, restate(best, p.coarse, p.fine), work); fits {
-		p.mended = searcher.Improve(ctx, layout, work)
+	if layout := searcher.Mend(ctx, restate(best, p.coarse, p.fine), work, work); layout != nil {
+		p.mended = layout
 	}
 	p.seen, p.mending = best, p.mending+2*work
 }

@@ -110,6 +110,19 @@ func (s *Searcher) Repair(ctx context.Context, layout formulate.Layout, work int
 	return layout, false
 }
 
+// Mend repairs a layout that places everything, and then improves it. It returns nil if it is given
+// nil, or if the repair fails.
+func (s *Searcher) Mend(ctx context.Context, layout formulate.Layout, repairWork, improveWork int) formulate.Layout {
+	if layout == nil {
+		return nil
+	}
+	layout, fits := s.Repair(ctx, layout, repairWork)
+	if !fits {
+		return nil
+	}
+	return s.Improve(ctx, layout, improveWork)
+}
+
 // suspects lists the nodes that break a rule or, if only a quota is short, one at random.
 func (s *Searcher) suspects(layout formulate.Layout) []int {
 	var packer formulate.Packer

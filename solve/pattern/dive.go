@@ -28,6 +28,7 @@ type dive struct {
 	layout     formulate.Layout
 	random     *rand.Rand
 	threads    int
+	rounds     int     // of column generation since the last fixing
 	doneWork   int     // of pricers that are gone
 	spread     float64 // of the noise that makes later dives differ
 }
@@ -59,10 +60,8 @@ func (d *dive) step(ctx context.Context, cutoff float64) bool {
 		return false
 	}
 	if d.rounds < diveRounds {
-		if d.addByGuessing(ctx, 0.01*d.unit) || d.moveBox(4*widening) {
-			return true
-		}
-		if d.addSurely(ctx) {
+		d.rounds++
+		if d.addByGuessing(ctx, 0.01*d.unit) || d.moveBox(4*widening) || d.addSurely(ctx) {
 			return true
 		}
 	}
@@ -149,7 +148,7 @@ func (d *dive) retarget(rest *formulate.Model) {
 		return gone
 	})
 	d.doneWork += d.pricer.Work()
-	d.model = rest
+	d.model, d.rounds = rest, 0
 	d.generator = newGenerator(d.master, d.threads)
 	d.extraStarts = append(d.extraStarts, starts...)
 }
@@ -162,10 +161,6 @@ func (d *dive) finish(ctx context.Context) formulate.Layout {
 		return nil
 	}
 	work := finishWork * int(d.nodesNeeded)
-	searcher := search.New(d.whole, d.random.Uint64())
-	layout, fits := searcher.Repair(ctx, layout, 20*work)
-	if d.doneWork += work; !fits {
-		return nil
-	}
-	return searcher.Improve(ctx, layout, work)
+	d.doneWork += work
+	return search.New(d.whole, d.random.Uint64()).Mend(ctx, layout, 20*work, work)
 }

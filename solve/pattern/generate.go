@@ -22,7 +22,6 @@ type generator struct {
 	// extraStarts are climbed from once, beside the columns in use.
 	extraStarts []pricing.Column
 	largeCounts bool
-	rounds      int // since the rows last changed
 	turn        int // rotates the idle columns that climbs start from
 }
 
@@ -51,24 +50,17 @@ func (m *master) patterns() []pricing.Column {
 	return patterns
 }
 
-// addGainful adds the columns that lower the LP by more than gain for each node that takes one,
-// and reports whether there were any.
-func (m *master) addGainful(found []pricing.Column, gain float64) bool {
-	prices, thresholds := m.prices()
-	m.work += scanWork * len(found)
-	return m.add(slices.DeleteFunc(slices.Clone(found), func(c pricing.Column) bool {
-		return prices.Value(m.model, c.Kind, c.Pattern) <= thresholds[c.Kind]+max(gain, worthwhile*m.unit)
-	})) > 0
-}
-
 // addByGuessing adds columns that lower the LP by at least gain for each node, found near those in
 // use, and reports whether it found any.
 func (g *generator) addByGuessing(ctx context.Context, gain float64) bool {
-	g.rounds++
 	used, _ := g.used()
-	prices, _ := g.prices()
+	prices, thresholds := g.prices()
 	guess := func(starts []pricing.Column, effort pricing.Effort) bool {
-		return g.addGainful(g.pricer.Improve(ctx, prices, starts, effort), gain)
+		found := g.pricer.Improve(ctx, prices, starts, effort)
+		g.work += scanWork * len(found)
+		return g.add(slices.DeleteFunc(found, func(c pricing.Column) bool {
+			return prices.Value(g.model, c.Kind, c.Pattern) <= thresholds[c.Kind]+max(gain, worthwhile*g.unit)
+		})) > 0
 	}
 	starts := slices.Concat(used, g.extraStarts)
 	g.extraStarts = nil

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// equalityCliques is the presolve rule that can lose solutions (HiGHS issue 3216).
+	// equalityCliques is the presolve rule that can lose solutions, from HiGHS 1.13 on.
 	equalityCliques = 1 << 16
 	// maxIntegerWeight refuses rows in which one unit is lost in the tolerances: with weights near
 	// 1e9, HiGHS calls wrong answers optimal.
@@ -188,7 +188,7 @@ func (r *integerRun) conclude(in *instance) (doubtful bool) {
 			known.Status, known.Bound = lp.Optimal, known.Objective
 		case (model == modelOptimal && valid || refuted) && known.Values == nil:
 			known.Status, known.Bound = lp.Infeasible, r.cutoff
-			doubtful = nodes == 0 // presolve alone has been wrong about this (HiGHS issue 3258)
+			doubtful = nodes == 0 // presolve alone has been wrong about this, in HiGHS 1.15.1 too
 		case model == modelTimeLimit || model == modelNodeLimit || model == modelInterrupted:
 			if !math.IsInf(bound, 1) && nodes > 0 {
 				known.Bound = bound / r.costScale

@@ -32,7 +32,7 @@ const (
 	onIntegerPoll       = 6
 )
 
-// Earlier versions call wrong answers to small integer programs optimal (HiGHS issues 2957, 3043).
+// Earlier versions call wrong answers to small integer programs optimal.
 const neededMajor, neededMinor = 1, 15
 
 var errUnfit = errors.New("cannot use this library")
